@@ -1,0 +1,3 @@
+//! A Terraform and OpenTofu provider.
+
+pub mod value;

@@ -1,0 +1,78 @@
+use serde_json::json;
+
+use super::Comparison::{Different, Same, Unknown};
+use super::*;
+use crate::value::literal;
+
+fn paths(ignore: &[&str]) -> Vec<Path> {
+    ignore.iter().map(|path| path.parse().unwrap()).collect()
+}
+
+fn hash(value: &Value, ignore: &[&str]) -> Option<String> {
+    Canonical::new(value, &paths(ignore)).hash().map(|hash| hash.to_string())
+}
+
+fn sha256(text: &str) -> Option<String> {
+    Some(hex::encode(ring::digest::digest(&SHA256, text.as_bytes())))
+}
+
+fn set(items: serde_json::Value) -> Value {
+    Value::Set(literal(items).items().unwrap().to_vec())
+}
+
+#[test]
+fn the_hash_is_of_this_json() {
+    for (value, ignore, json) in [
+        (json!(null), &[][..], "{}"),
+        (json!({"a": null, "b": {"c": null}, "d": [null]}), &[], r#"{"b":{},"d":[null]}"#),
+        (
+            json!("<a>&\u{2028}\u{1}\u{8}\u{7f}é\n"),
+            &[],
+            "\"\\u003ca\\u003e\\u0026\\u2028\\u0001\\b\u{7f}é\\n\"",
+        ),
+        (json!({"a": 1, "at": "?"}), &["at"], r#"{"a":1}"#),
+        (json!([1, 2, 3]), &["[1]"], "[1,null,3]"),
+        (json!({"x": {"id": 1, "at": 2}, "y": {"at": 3}}), &["*.at"], r#"{"x":{"id":1},"y":{}}"#),
+    ] {
+        assert_eq!(hash(&literal(value), ignore), sha256(json), "{json}");
+    }
+}
+
+#[test]
+fn an_unknown_that_is_not_ignored_leaves_no_hash() {
+    assert_eq!(hash(&literal(json!({"a": ["?"]})), &[]), None);
+    assert_eq!(hash(&literal(json!({"a": "?"})), &["a.b"]), None);
+    assert_eq!(hash(&set(json!(["a", "?"])), &["[1]"]), None);
+}
+
+#[test]
+fn an_ignored_field_does_not_count_through_the_order_of_a_set() {
+    let before = set(json!([{"at": "1", "name": "b"}, {"at": "2", "name": "a"}]));
+    let after = set(json!([{"at": "?", "name": "a"}, {"at": "4", "name": "b"}]));
+    for rules in [before, after] {
+        assert_eq!(hash(&rules, &["*.at"]), sha256(r#"[{"name":"a"},{"name":"b"}]"#));
+    }
+}
+
+#[test]
+fn comparison_is_certain_only_where_it_can_be() {
+    let recorded = literal(json!({"id": "x", "ports": ["80", "443"]}));
+    let with_ports =
+        |ports| Value::Object([("id".into(), "x".into()), ("ports".into(), ports)].into());
+    for (current, expected) in [
+        (literal(json!({"id": "x", "ports": ["80", "443"], "new": null})), Same),
+        (literal(json!({"id": "?", "ports": ["80", "443"]})), Unknown),
+        (literal(json!({"id": "x", "ports": ["80", "443"], "new": "?"})), Unknown),
+        (literal(json!("?")), Unknown),
+        (literal(json!({"id": "?", "ports": ["80", "8443"]})), Different),
+        (literal(json!({"id": "?", "ports": ["?"]})), Different),
+        (literal(json!({"id": "?"})), Different),
+        (literal(json!({"id": "x", "ports": [80, 443]})), Different),
+        (with_ports(set(json!(["80", "443"]))), Same),
+        (with_ports(set(json!(["443", "?", "?"]))), Unknown),
+        (with_ports(set(json!(["22", "?"]))), Different),
+    ] {
+        let how = Canonical::new(&current, &[]).compare(&Canonical::new(&recorded, &[]));
+        assert_eq!(how, expected, "{current:?}");
+    }
+}

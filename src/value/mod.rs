@@ -1,0 +1,241 @@
+//! Terraform's values: their types, their two encodings, paths into them, and their hash.
+//!
+//! A [`Value`] keeps everything the CLI sent, so that it can be sent back unchanged. Its `==` is
+//! therefore structural. Whether two values *mean* the same, which is what decides a replacement,
+//! is a question for [`Canonical`].
+
+mod canonical;
+mod float_text;
+pub mod json;
+pub mod msgpack;
+mod number;
+mod path;
+mod set_order;
+mod types;
+
+use std::collections::BTreeMap;
+
+pub use canonical::{Canonical, Comparison, Hash};
+pub use number::Number;
+pub use path::Path;
+pub use types::Type;
+
+/// The deepest nesting of collections that a user's value may have.
+pub const MAX_DEPTH: usize = 256;
+
+/// The entries of a map or the attributes of an object, in Terraform's order.
+pub type Entries = BTreeMap<String, Value>;
+
+/// Any Terraform value.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Value {
+    /// Null, of whatever type its place demands.
+    #[default]
+    Null,
+    /// "Known after apply".
+    Unknown(Unknown),
+    /// A bool.
+    Bool(bool),
+    /// A number.
+    Number(Number),
+    /// A string.
+    String(String),
+    /// A list or a tuple.
+    List(Vec<Value>),
+    /// A set, in the CLI's order.
+    Set(Vec<Value>),
+    /// A map.
+    Map(Entries),
+    /// An object, or a block.
+    Object(Entries),
+    /// A value in a place that takes any type, with the type it has.
+    Dynamic(Box<(Type, Value)>),
+}
+
+/// What the CLI knows about an unknown value, kept as the MessagePack extension it came in.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Unknown {
+    code: i8,
+    refinements: Vec<u8>,
+}
+
+impl Value {
+    /// An unknown value of which nothing is known.
+    pub const UNKNOWN: Self = Self::Unknown(Unknown { code: 0, refinements: Vec::new() });
+
+    /// Wraps `value` for a place that takes any type.
+    pub fn dynamic(ty: Type, value: Self) -> Self {
+        Self::Dynamic(Box::new((ty, value)))
+    }
+
+    /// An object for a place that takes any type. Its attributes keep their own types.
+    pub fn dynamic_object(attributes: impl IntoIterator<Item = (String, Self)>) -> Self {
+        let (mut types, mut entries) = (BTreeMap::new(), Entries::new());
+        for (name, attribute) in attributes {
+            let (ty, value) = match attribute {
+                Self::Dynamic(typed) => *typed,
+                untyped => (Type::Dynamic, untyped),
+            };
+            types.insert(name.clone(), ty);
+            entries.insert(name, value);
+        }
+        Self::dynamic(Type::Object(types), Self::Object(entries))
+    }
+
+    /// The value without any [`Value::Dynamic`] wrapper.
+    pub fn bare(&self) -> &Self {
+        match self {
+            Self::Dynamic(typed) => typed.1.bare(),
+            bare => bare,
+        }
+    }
+
+    /// Whether this is a null, typed or not.
+    pub fn is_null(&self) -> bool {
+        matches!(self.bare(), Self::Null)
+    }
+
+    /// Whether the value as a whole is unknown. It may still hold unknowns if not.
+    pub fn is_unknown(&self) -> bool {
+        matches!(self.bare(), Self::Unknown(_))
+    }
+
+    /// Whether no part of the value is unknown.
+    pub fn is_wholly_known(&self) -> bool {
+        !self.any_leaf(&Self::is_unknown)
+    }
+
+    /// Whether `test` holds for any part of the value that is not a collection.
+    pub fn any_leaf(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        match self.bare() {
+            Self::List(items) | Self::Set(items) => items.iter().any(|item| item.any_leaf(test)),
+            Self::Map(entries) | Self::Object(entries) => {
+                entries.values().any(|entry| entry.any_leaf(test))
+            }
+            leaf => test(leaf),
+        }
+    }
+
+    /// The text of a string.
+    pub fn as_str(&self) -> Option<&str> {
+        match self.bare() {
+            Self::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The items of a list, tuple or set.
+    pub fn items(&self) -> Option<&[Self]> {
+        match self.bare() {
+            Self::List(items) | Self::Set(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    /// The entries of a map or object.
+    pub fn entries(&self) -> Option<&Entries> {
+        match self.bare() {
+            Self::Map(entries) | Self::Object(entries) => Some(entries),
+            _ => None,
+        }
+    }
+
+    /// The entry `key`: unknown if this whole value is, and null if there is no such entry.
+    pub fn get(&self, key: &str) -> &Self {
+        static NULL: Value = Value::Null;
+        static UNKNOWN: Value = Value::UNKNOWN;
+        match self.entries() {
+            Some(entries) => entries.get(key).unwrap_or(&NULL),
+            None if self.is_unknown() => &UNKNOWN,
+            None => &NULL,
+        }
+    }
+
+    /// The attribute `name` of an object, to change it.
+    pub fn get_mut(&mut self, name: &str) -> Option<&mut Self> {
+        match self {
+            Self::Object(entries) => entries.get_mut(name),
+            _ => None,
+        }
+    }
+
+    /// Sets the attribute `name` of an object. Any other value is left as it is.
+    pub fn set(&mut self, name: &str, value: impl Into<Self>) {
+        if let Self::Object(entries) = self {
+            entries.insert(name.to_owned(), value.into());
+        }
+    }
+}
+
+impl From<bool> for Value {
+    fn from(value: bool) -> Self {
+        Self::Bool(value)
+    }
+}
+
+impl From<i64> for Value {
+    fn from(value: i64) -> Self {
+        Self::Number(Number::from(value))
+    }
+}
+
+impl From<String> for Value {
+    fn from(value: String) -> Self {
+        Self::String(value)
+    }
+}
+
+impl From<&str> for Value {
+    fn from(value: &str) -> Self {
+        Self::String(value.to_owned())
+    }
+}
+
+impl From<Hash> for Value {
+    fn from(hash: Hash) -> Self {
+        Self::String(hash.to_string())
+    }
+}
+
+/// Why bytes are not a value. It never repeats them: they may be secret.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum DecodeError {
+    /// The nesting limit was passed.
+    #[error("it is nested more than {MAX_DEPTH} levels deep")]
+    TooDeep,
+    /// Something else stood where this was expected, or the input ended.
+    #[error("it is malformed: expected {0}")]
+    Expected(&'static str),
+}
+
+/// How many more levels a decoder may descend.
+#[derive(Clone, Copy)]
+struct Depth(usize);
+
+impl Depth {
+    /// The exact limit on a user's value is enforced on its type. This one bounds the stack, and
+    /// leaves room for the resource, the block and the wrapper around that value.
+    const VALUE: Self = Self(MAX_DEPTH + 8);
+    const TYPE: Self = Self(MAX_DEPTH);
+
+    fn descend(self) -> Result<Self, DecodeError> {
+        self.0.checked_sub(1).map(Self).ok_or(DecodeError::TooDeep)
+    }
+}
+
+/// The value that HCL would make of this JSON, with the string `"?"` standing for unknown.
+#[cfg(test)]
+pub(crate) fn literal(source: serde_json::Value) -> Value {
+    fn mark_unknowns(value: &mut Value) {
+        match value {
+            Value::String(text) if text == "?" => *value = Value::UNKNOWN,
+            Value::List(items) => items.iter_mut().for_each(mark_unknowns),
+            Value::Object(entries) => entries.values_mut().for_each(mark_unknowns),
+            Value::Dynamic(typed) => mark_unknowns(&mut typed.1),
+            _ => {}
+        }
+    }
+    let mut value = json::decode_untyped(source.to_string().as_bytes()).unwrap();
+    mark_unknowns(&mut value);
+    value
+}

@@ -1,0 +1,166 @@
+//! Paths into a value, as written in `ignore` and `require`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::Value;
+
+/// A path such as `rules[*].tags["dotted.key"]`. It displays as it was written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Path {
+    text: String,
+    pub(super) steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Step {
+    /// One key or index. As in HCL, `[0]` and `["0"]` are the same.
+    Key(String),
+    Any,
+}
+
+/// Text that is not a [`Path`].
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "{0:?} is not a path. The forms are a.b, a[0], a[\"dotted.key\"], and * for any one key or \
+     index, as in rules[*].id."
+)]
+pub struct InvalidPath(String);
+
+impl Path {
+    /// Everything in `value` that the path leads to.
+    ///
+    /// A branch that ends early gives `None`. One that runs into an unknown gives that unknown.
+    pub fn lookup<'a>(&self, value: &'a Value) -> Vec<Option<&'a Value>> {
+        self.steps.iter().fold(vec![Some(value)], |reached, step| {
+            let next = reached.into_iter().flat_map(|value| {
+                let children = value.map(|value| step.children(value)).unwrap_or_default();
+                let dead_end = children.is_empty().then_some(None);
+                children.into_iter().map(Some).chain(dead_end)
+            });
+            next.collect()
+        })
+    }
+}
+
+impl Step {
+    pub(super) fn matches_key(&self, key: &str) -> bool {
+        match self {
+            Self::Key(own) => own == key,
+            Self::Any => true,
+        }
+    }
+
+    pub(super) fn matches_index(&self, index: usize) -> bool {
+        match self {
+            Self::Key(own) => own.parse() == Ok(index),
+            Self::Any => true,
+        }
+    }
+
+    fn children<'a>(&self, value: &'a Value) -> Vec<&'a Value> {
+        if value.is_unknown() {
+            return vec![value];
+        }
+        let items = value.items().into_iter().flatten().enumerate();
+        let items = items.filter(|(index, _)| self.matches_index(*index)).map(|(_, item)| item);
+        let entries = value.entries().into_iter().flatten();
+        let entries = entries.filter(|(key, _)| self.matches_key(key)).map(|(_, entry)| entry);
+        items.chain(entries).collect()
+    }
+}
+
+impl FromStr for Path {
+    type Err = InvalidPath;
+
+    fn from_str(text: &str) -> Result<Self, InvalidPath> {
+        let steps = parse_steps(text).ok_or_else(|| InvalidPath(text.to_owned()))?;
+        Ok(Self { text: text.to_owned(), steps })
+    }
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+fn parse_steps(text: &str) -> Option<Vec<Step>> {
+    let (first, mut rest) = match text.strip_prefix('[') {
+        Some(inside) => bracketed(inside)?,
+        None => bare(text)?,
+    };
+    let mut steps = vec![first];
+    while !rest.is_empty() {
+        let (step, after) = match rest.strip_prefix('[') {
+            Some(inside) => bracketed(inside)?,
+            None => bare(rest.strip_prefix('.')?)?,
+        };
+        steps.push(step);
+        rest = after;
+    }
+    Some(steps)
+}
+
+fn bare(text: &str) -> Option<(Step, &str)> {
+    let (name, rest) = text.split_at(text.find(['.', '[']).unwrap_or(text.len()));
+    let needs_quotes = |c: char| c.is_whitespace() || "]*\"',".contains(c);
+    match name {
+        "*" => Some((Step::Any, rest)),
+        _ if name.is_empty() || name.contains(needs_quotes) => None,
+        _ => Some((Step::Key(name.to_owned()), rest)),
+    }
+}
+
+fn bracketed(text: &str) -> Option<(Step, &str)> {
+    if text.starts_with('"') {
+        let mut strings = serde_json::Deserializer::from_str(text).into_iter::<String>();
+        let key = strings.next()?.ok()?;
+        let rest = text.get(strings.byte_offset()..)?.strip_prefix(']')?;
+        return Some((Step::Key(key), rest));
+    }
+    match text.split_once(']')? {
+        ("*", rest) => Some((Step::Any, rest)),
+        (index, rest) => Some((Step::Key(index.parse::<usize>().ok()?.to_string()), rest)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::value::literal;
+
+    #[test]
+    fn every_form_parses() {
+        let key = |name: &str| Step::Key(name.to_owned());
+        for (text, steps) in [
+            ("a.b", vec![key("a"), key("b")]),
+            ("[0].é", vec![key("0"), key("é")]),
+            (r#"a["x.\"]y"]"#, vec![key("a"), key("x.\"]y")]),
+            (r#"["*"]"#, vec![key("*")]),
+            ("*.a[*].*", vec![Step::Any, key("a"), Step::Any, Step::Any]),
+            ("tags.aws:createdBy", vec![key("tags"), key("aws:createdBy")]),
+        ] {
+            assert_eq!(text.parse::<Path>().unwrap().steps, steps, "{text}");
+        }
+    }
+
+    #[test]
+    fn mistakes_are_refused() {
+        for text in [
+            "", ".", "a.", "a..b", "a[", "a[]", "a[-1]", "a[b]", "a['b']", "a[0]b", "a*", "**",
+            "a b", "a,b", "a.[0]",
+        ] {
+            assert!(text.parse::<Path>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn lookup_reports_every_branch() {
+        let value = literal(json!({"zones": [{"id": "a"}, {}, "?"]}));
+        let found = "zones[*].id".parse::<Path>().unwrap().lookup(&value);
+        assert_eq!(found, [Some(&Value::from("a")), None, Some(&Value::UNKNOWN)]);
+    }
+}

@@ -1,0 +1,16 @@
+//! The harness for tests and benchmarks: a real CLI in a scratch directory, and loopback servers.
+
+mod output;
+mod plan;
+pub mod process;
+mod project;
+pub mod proxy;
+pub mod server;
+pub mod tls;
+pub mod tools;
+
+pub use output::Output;
+pub use plan::{Action, Plan};
+pub use project::Project;
+pub use serde_json::json;
+pub use server::{Reply, Server};

@@ -1,0 +1,143 @@
+//! Processes that run while a test does something else.
+
+use std::fs::{self, File};
+use std::io::{Read, Seek};
+use std::path::PathBuf;
+use std::process::{self, Child, Command};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::Output;
+
+/// Waits for `condition`. The limit only keeps a broken test from hanging; it measures nothing.
+#[track_caller]
+pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !condition() {
+        assert!(Instant::now() < deadline, "gave up waiting until {what}");
+        thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// A process in a group of its own, as a shell would start it. Dropping it kills the group.
+pub struct Running {
+    child: Child,
+    printed: File,
+    log: PathBuf,
+}
+
+impl Running {
+    /// `log` is a file that the process writes, for [`Running::until_logged`].
+    pub fn start(mut command: Command, log: PathBuf) -> Self {
+        let printed = tempfile::tempfile().unwrap();
+        command.stdout(printed.try_clone().unwrap()).stderr(printed.try_clone().unwrap());
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        Self { child: command.spawn().unwrap(), printed, log }
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    pub fn log(&self) -> String {
+        fs::read_to_string(&self.log).unwrap_or_default()
+    }
+
+    /// Waits for `condition`, during which the process must keep running.
+    #[track_caller]
+    pub fn until(&mut self, what: &str, mut condition: impl FnMut(&Self) -> bool) -> &mut Self {
+        eventually(what, || {
+            let has_ended = self.child.try_wait().unwrap().is_some();
+            let holds = condition(self);
+            assert!(holds || !has_ended, "it ended before {what}:\n{}", self.finish().text);
+            holds
+        });
+        self
+    }
+
+    #[track_caller]
+    pub fn until_logged(&mut self, phrase: &str) -> &mut Self {
+        self.until(&format!("it logged {phrase:?}"), |running| running.log().contains(phrase))
+    }
+
+    /// What Ctrl-C does in a terminal.
+    pub fn interrupt(&self) {
+        signal("INT", &format!("-{}", self.id()));
+    }
+
+    #[track_caller]
+    pub fn finish(&mut self) -> Output {
+        eventually("the process ends", || self.child.try_wait().unwrap().is_some());
+        let mut stdout = Vec::new();
+        self.printed.rewind().unwrap();
+        self.printed.read_to_end(&mut stdout).unwrap();
+        process::Output { status: self.child.wait().unwrap(), stdout, stderr: Vec::new() }.into()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if self.child.try_wait().unwrap().is_none() {
+            signal("KILL", &format!("-{}", self.id()));
+            let _ = self.child.kill();
+            let _ = self.child.wait();
+        }
+    }
+}
+
+/// Sends a signal to a process, or to a group if `target` starts with a minus.
+pub fn signal(name: &str, target: &str) {
+    let _ = Command::new("bash").args(["-c", &format!("kill -s {name} -- {target}")]).output();
+}
+
+/// Whether a process exists and is not a zombie.
+pub fn is_alive(pid: &str) -> bool {
+    let state = Command::new("ps").args(["-o", "stat=", "-p", pid.trim()]).output().unwrap().stdout;
+    state.trim_ascii().first().is_some_and(|state| *state != b'Z')
+}
+
+/// A number from Linux's `/proc/PID/status`, such as `VmHWM` (in KiB) or `Threads`.
+pub fn status_field(pid: u32, name: &str) -> u64 {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+    let line = status.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':')).unwrap();
+    line.split_whitespace().next().unwrap().parse().unwrap()
+}
+
+/// A provider started with `--debug`, so that a test can watch one process serve a whole command.
+pub struct DebugProvider {
+    process: Running,
+    /// The value for `TF_REATTACH_PROVIDERS`.
+    pub reattach: String,
+}
+
+impl DebugProvider {
+    /// Starts the provider in `project`'s directory and environment, and attaches the project to it.
+    pub fn attach(project: &crate::Project) -> Self {
+        let (cli, printed) = (project.command(&[]), project.path("debug.out"));
+        let mut command = Command::new("sh");
+        command.args(["-c", "exec \"$0\" --debug >debug.out 2>&1"]).arg(crate::tools::provider());
+        command.current_dir(project.path("")).env_clear();
+        command.envs(cli.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        let mut process = Running::start(command, printed);
+        let announcement = process.until_logged("}'\n").log();
+        let reattach = announcement.split('\'').nth(1).unwrap().to_owned();
+        project.env("TF_REATTACH_PROVIDERS", &reattach);
+        Self { process, reattach }
+    }
+
+    pub fn id(&self) -> u32 {
+        self.process.id()
+    }
+
+    pub fn peak_mib(&self) -> f64 {
+        status_field(self.id(), "VmHWM") as f64 / 1024.0
+    }
+}
+
+impl Drop for DebugProvider {
+    fn drop(&mut self) {
+        self.process.interrupt();
+        self.process.finish();
+    }
+}
