@@ -1,0 +1,124 @@
+//! Reading another root module's outputs, wherever its state is kept. Nothing here writes or locks.
+
+mod azure;
+mod cli;
+mod config;
+mod gcs;
+mod hcp;
+mod http;
+mod local;
+mod object;
+mod s3;
+mod sign_in;
+pub mod state;
+mod transport;
+
+use std::env;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+pub use state::Snapshot;
+
+use self::config::{Config, Key};
+use crate::value::Value;
+use crate::verdict::{Shut, Verdict};
+
+pub(crate) const DEFAULT_WORKSPACE: &str = "default";
+
+/// Ends the error for whatever a backend can do and this provider cannot.
+const USE_CLI: &str = "backend = \"cli\" reads any state that the CLI itself can";
+
+pub(crate) const BACKENDS: [&Backend; 7] = [
+    &local::BACKEND,
+    &http::BACKEND,
+    &s3::BACKEND,
+    &gcs::BACKEND,
+    &azure::BACKEND,
+    &hcp::BACKEND,
+    &cli::BACKEND,
+];
+
+/// A kind of place where state is kept.
+pub(crate) struct Backend {
+    pub name: &'static str,
+    keys: &'static [Key],
+    /// Refuses a combination of settings, any of which may be unknown, that `keys` cannot express.
+    check: fn(Config<'_>, named_workspace: Option<&str>) -> Result<(), String>,
+    open: fn(&Request<'_>) -> Result<Box<dyn Source>, String>,
+}
+
+/// Which state to read.
+pub(crate) struct Request<'a> {
+    pub config: &'a Value,
+    pub workspace: Option<&'a str>,
+    /// The outputs that are asked for by name. No other sensitive output is fetched.
+    pub wanted: Vec<String>,
+}
+
+/// One state. It remembers what it last read, to avoid downloading it again.
+#[async_trait]
+pub(crate) trait Source: Send {
+    /// Where the state is, fit to show.
+    fn location(&self) -> String;
+
+    /// Reads the state, unless it is absent, locked or half written.
+    async fn read(&mut self) -> Verdict<Arc<Snapshot>>;
+}
+
+impl Backend {
+    /// Finds the mistakes in settings that may be partly unknown.
+    pub fn check(&self, config: &Value, workspace: Option<&str>) -> Result<(), String> {
+        if workspace.is_some_and(|name| name.is_empty() || name.contains(['/', '\\'])) {
+            return Err("\"workspace\" must be a workspace's name, such as \"staging\".".to_owned());
+        }
+        config::check(self.name, self.keys, config)?;
+        (self.check)(Config(config), named(workspace))
+    }
+
+    /// The settings that say where the state is, as opposed to how to get at it.
+    pub fn location(&self, config: &Value) -> Value {
+        config::location(self.keys, config)
+    }
+
+    pub fn open(&self, request: &Request<'_>) -> Result<Box<dyn Source>, String> {
+        self.check(request.config, request.workspace)?;
+        (self.open)(request)
+    }
+}
+
+impl Request<'_> {
+    fn config(&self) -> Config<'_> {
+        Config(self.config)
+    }
+
+    /// The workspace, unless it is the default one.
+    fn named_workspace(&self) -> Option<&str> {
+        named(self.workspace)
+    }
+}
+
+fn named(workspace: Option<&str>) -> Option<&str> {
+    workspace.filter(|name| *name != DEFAULT_WORKSPACE)
+}
+
+/// Where both CLIs keep plugins and tokens.
+pub(crate) fn cli_data_directory() -> Option<PathBuf> {
+    if cfg!(windows) {
+        env::var_os("APPDATA").map(|data| PathBuf::from(data).join("terraform.d"))
+    } else {
+        env::home_dir().map(|home| home.join(".terraform.d"))
+    }
+}
+
+fn absent() -> Shut {
+    Shut::not_yet("there is no state yet")
+}
+
+fn locked() -> Shut {
+    Shut::not_yet("the state is locked")
+}
+
+fn unsupported(what: &str) -> Shut {
+    Shut::hopeless(format!("{what} is not supported; {USE_CLI}"))
+}

@@ -1,0 +1,153 @@
+//! The outputs in a state file, read as a stream.
+
+mod outline;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use futures_util::{Stream, StreamExt};
+pub use outline::Outline;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::USE_CLI;
+use crate::value::{DecodeError, Type, Value, json};
+use crate::verdict::{Shut, Verdict};
+
+/// The most that a state's outputs may take up. They are held in memory; the rest is not.
+pub(super) const MAX_OUTPUTS_BYTES: usize = 64 << 20;
+
+const STATE_VERSION: u64 = 4;
+
+/// What a state says at one moment.
+#[derive(Debug, Default, PartialEq)]
+pub struct Snapshot {
+    /// The root module's outputs, by name.
+    pub outputs: BTreeMap<String, Output>,
+    /// It has neither outputs nor resources, as before the first apply and after `destroy`.
+    pub is_empty: bool,
+}
+
+/// One root output.
+#[derive(Debug, PartialEq)]
+pub struct Output {
+    /// The value, with its type.
+    pub value: Value,
+    /// Whether the other module marked it sensitive.
+    pub sensitive: bool,
+}
+
+/// An output as state, `output -json` and HCP Terraform's API all spell it.
+#[derive(Deserialize)]
+pub(super) struct RawOutput {
+    value: Option<Box<RawValue>>,
+    #[serde(rename = "type")]
+    ty: Option<Box<RawValue>>,
+    #[serde(default)]
+    sensitive: bool,
+}
+
+impl RawOutput {
+    pub(super) fn new(
+        value: Option<Box<RawValue>>,
+        ty: Option<Box<RawValue>>,
+        sensitive: bool,
+    ) -> Self {
+        Self { value, ty, sensitive }
+    }
+
+    fn decode(&self) -> Result<Output, DecodeError> {
+        let json = self.value.as_deref().unwrap_or(RawValue::NULL).get().as_bytes();
+        let value = match &self.ty {
+            Some(ty) => {
+                let ty = Type::from_json(ty.get().as_bytes())?;
+                let value = json::decode(json, &ty)?;
+                Value::dynamic(ty, value)
+            }
+            None => json::decode_untyped(json)?,
+        };
+        Ok(Output { value, sensitive: self.sensitive })
+    }
+}
+
+impl Snapshot {
+    pub(super) fn new(outputs: BTreeMap<String, RawOutput>, has_resources: bool) -> Verdict<Self> {
+        let is_empty = outputs.is_empty() && !has_resources;
+        let outputs = outputs.into_iter().map(|(name, raw)| match raw.decode() {
+            Ok(output) => Ok((name, output)),
+            Err(error) => Err(Shut::hopeless(format!("output {name:?} cannot be read: {error}"))),
+        });
+        Ok(Self { outputs: outputs.collect::<Verdict<_>>()?, is_empty })
+    }
+
+    /// Reads a state whose bytes have all been pushed into `outline`.
+    pub fn from_outline(outline: Outline) -> Verdict<Self> {
+        #[derive(Deserialize)]
+        struct Members {
+            version: Option<u64>,
+            encryption_version: Option<bool>,
+            outputs: Option<Box<RawValue>>,
+            #[serde(default)]
+            resources: bool,
+        }
+
+        let members: Members =
+            serde_json::from_slice(&outline.finish()?).map_err(|_| not_state())?;
+        if members.encryption_version.is_some() {
+            return Err(Shut::hopeless(format!("the state is encrypted; {USE_CLI}")));
+        }
+        match members.version.ok_or_else(not_state)? {
+            STATE_VERSION => {}
+            other => {
+                return Err(Shut::hopeless(format!(
+                    "the state has format version {other}, and only version {STATE_VERSION} is known; {USE_CLI}"
+                )));
+            }
+        }
+        let outputs = members.outputs.map(|outputs| serde_json::from_str(outputs.get()));
+        Self::new(
+            outputs.transpose().map_err(|_| not_state())?.unwrap_or_default(),
+            members.resources,
+        )
+    }
+}
+
+/// Reads one state again and again.
+#[derive(Default)]
+pub(super) struct StateReader {
+    last: Option<(Vec<u8>, Arc<Snapshot>)>,
+}
+
+impl StateReader {
+    /// Stops early if the serial and outputs are those of the last read, which spares the rest of
+    /// a large state even where the store cannot say "not modified".
+    pub async fn read(
+        &mut self,
+        mut chunks: impl Stream<Item = Verdict<Bytes>> + Unpin,
+    ) -> Verdict<Arc<Snapshot>> {
+        let mut outline = Outline::default();
+        while let Some(chunk) = chunks.next().await {
+            outline.push(&chunk?)?;
+            if let Some((head, snapshot)) = &self.last
+                && !outline.is_complete()
+                && outline.head() == Some(head)
+            {
+                return Ok(Arc::clone(snapshot));
+            }
+            // Other gates share this thread, and a fast stream never has to wait.
+            tokio::task::yield_now().await;
+        }
+        let head = outline.head().map(<[u8]>::to_vec);
+        let snapshot = Arc::new(Snapshot::from_outline(outline)?);
+        self.last = head.map(|head| (head, Arc::clone(&snapshot)));
+        Ok(snapshot)
+    }
+}
+
+fn not_state() -> Shut {
+    Shut::hopeless("it is not a Terraform state file")
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,163 @@
+//! Boils a state file down to the few members that matter, as its bytes arrive.
+//!
+//! `resources` is nearly all of a large state. A pull parser would need a blocked thread for each
+//! download to skip it. This scanner follows only strings and brackets, and leaves the parsing of
+//! what it keeps to serde.
+
+use super::{MAX_OUTPUTS_BYTES, not_state};
+use crate::backend::absent;
+use crate::verdict::{Shut, Verdict};
+
+const MAX_STATE_BYTES: usize = 1 << 30;
+const MAX_KEY_BYTES: usize = 1024;
+const BYTE_ORDER_MARK: [u8; 3] = [0xef, 0xbb, 0xbf];
+
+/// A state file's JSON, in which each member that is not needed has become `true` if it was a
+/// collection with something in it, and `false` otherwise.
+#[derive(Default)]
+pub struct Outline {
+    kept: Vec<u8>,
+    place: Place,
+    quoting: Quoting,
+    depth: usize,
+    bytes_seen: usize,
+    has_serial: bool,
+    has_outputs: bool,
+    head_length: Option<usize>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Place {
+    #[default]
+    Before,
+    /// In a top-level key, which begins at this offset of what is kept.
+    Key(usize),
+    Kept,
+    Skipped {
+        has_content: bool,
+    },
+    After,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Quoting {
+    #[default]
+    Outside,
+    Inside,
+    AfterBackslash,
+}
+
+impl Outline {
+    /// Takes the next bytes. How the file is cut into chunks makes no difference.
+    pub fn push(&mut self, mut chunk: &[u8]) -> Verdict {
+        self.bytes_seen += chunk.len();
+        if self.bytes_seen > MAX_STATE_BYTES {
+            return Err(Shut::hopeless("the state is larger than 1 GiB"));
+        }
+        loop {
+            if self.quoting == Quoting::Inside {
+                let plain = memchr::memchr2(b'"', b'\\', chunk).unwrap_or(chunk.len());
+                self.keep(chunk.split_off(..plain).unwrap_or_default())?;
+            }
+            let Some(&byte) = chunk.split_off_first() else { return Ok(()) };
+            self.quoting = match (self.quoting, byte) {
+                (Quoting::Outside, b' ' | b'\t' | b'\r' | b'\n') => continue,
+                (Quoting::Outside, _) => {
+                    self.structure(byte)?;
+                    continue;
+                }
+                (Quoting::Inside, b'"') => Quoting::Outside,
+                (Quoting::Inside, _) => Quoting::AfterBackslash,
+                (Quoting::AfterBackslash, _) => Quoting::Inside,
+            };
+            self.keep(&[byte])?;
+        }
+    }
+
+    pub(super) fn is_complete(&self) -> bool {
+        self.place == Place::After
+    }
+
+    /// What came before `resources`, if that includes the serial and the outputs.
+    pub(super) fn head(&self) -> Option<&[u8]> {
+        self.kept.get(..self.head_length?)
+    }
+
+    pub(super) fn finish(self) -> Verdict<Vec<u8>> {
+        match self.place {
+            Place::After => Ok(self.kept),
+            Place::Before => Err(absent()),
+            _ => Err(Shut::not_yet("the state is half written")),
+        }
+    }
+
+    /// Handles a byte that is neither in a string nor white space.
+    fn structure(&mut self, byte: u8) -> Verdict {
+        match (self.place, byte) {
+            (Place::Before, b'{') => {}
+            (Place::Before, _) if BYTE_ORDER_MARK.contains(&byte) => return Ok(()),
+            (Place::Before, 0xfe | 0xff) => {
+                return Err(Shut::hopeless(
+                    "it is UTF-16 text, and a Terraform state file is UTF-8",
+                ));
+            }
+            (Place::Before | Place::After, _) => return Err(not_state()),
+            (Place::Key(start), b':') => return self.begin_member(start),
+            (Place::Key(_), _) if !matches!(byte, b'"' | b'}') => return Err(not_state()),
+            (Place::Skipped { has_content }, b',' | b'}' | b']') if self.depth == 1 => {
+                self.place = Place::Kept;
+                self.keep(if has_content { b"true" } else { b"false" })?;
+            }
+            (Place::Skipped { .. }, _) if self.depth > 1 && !matches!(byte, b'}' | b']') => {
+                self.place = Place::Skipped { has_content: true };
+            }
+            _ => {}
+        }
+        self.keep(&[byte])?;
+        match byte {
+            b'"' => self.quoting = Quoting::Inside,
+            b'{' | b'[' => self.depth += 1,
+            b'}' | b']' => self.depth -= 1,
+            _ => {}
+        }
+        if self.depth == 0 {
+            self.place = Place::After;
+        } else if self.depth == 1 && matches!(byte, b'{' | b',') {
+            self.place = Place::Key(self.kept.len());
+        }
+        Ok(())
+    }
+
+    fn begin_member(&mut self, key_start: usize) -> Verdict {
+        self.place = Place::Kept;
+        match self.kept.get(key_start..).unwrap_or_default() {
+            br#""version""# | br#""lineage""# => {}
+            br#""serial""# => self.has_serial = true,
+            br#""outputs""# => self.has_outputs = true,
+            key => {
+                if key == br#""resources""# && self.has_serial && self.has_outputs {
+                    self.head_length = Some(self.kept.len());
+                }
+                self.place = Place::Skipped { has_content: false };
+            }
+        }
+        self.kept.push(b':');
+        Ok(())
+    }
+
+    fn keep(&mut self, bytes: &[u8]) -> Verdict {
+        let length = self.kept.len() + bytes.len();
+        match self.place {
+            Place::Skipped { .. } => return Ok(()),
+            Place::Key(start) if length - start > MAX_KEY_BYTES => return Err(not_state()),
+            _ if length > MAX_OUTPUTS_BYTES => {
+                return Err(Shut::hopeless(format!(
+                    "its outputs are larger than {} MiB",
+                    MAX_OUTPUTS_BYTES >> 20
+                )));
+            }
+            _ => self.kept.extend_from_slice(bytes),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,84 @@
+//! Errors and warnings for the user.
+//!
+//! The provider cannot see which values are sensitive. So a diagnostic may name keys, paths, hosts
+//! and status codes, but never a value.
+
+use std::fmt::Display;
+
+/// Ends every error that fails a plan: `destroy` plans first, so the error blocks it too.
+pub(crate) const DESTROY_HINT: &str =
+    "To destroy this configuration regardless, run `destroy -refresh=false`.";
+
+/// One error or warning.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    /// Whether it stops the command.
+    pub severity: Severity,
+    /// A title, without a full stop.
+    pub summary: String,
+    /// What happened and what to do.
+    pub detail: String,
+    /// The place in the configuration that the CLI shows.
+    pub path: AttributePath,
+}
+
+/// How grave a [`Diagnostic`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    /// The command stops.
+    Error,
+    /// The command goes on.
+    Warning,
+}
+
+/// A place in a resource: an attribute, a block, or an attribute of a block.
+pub type AttributePath = Vec<PathStep>;
+
+/// One step of an [`AttributePath`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PathStep {
+    /// An attribute or a kind of block.
+    Name(&'static str),
+    /// One of several blocks of a kind.
+    Index(usize),
+}
+
+impl Diagnostic {
+    /// An error about the resource as a whole.
+    pub fn error(summary: impl Into<String>, detail: impl Into<String>) -> Self {
+        Self {
+            severity: Severity::Error,
+            summary: summary.into(),
+            detail: detail.into(),
+            path: AttributePath::new(),
+        }
+    }
+
+    /// A warning about the resource as a whole.
+    pub fn warning(summary: impl Into<String>, detail: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(summary, detail) }
+    }
+
+    /// Points at the attribute `name`.
+    pub fn at(self, name: &'static str) -> Self {
+        self.within(&[PathStep::Name(name)])
+    }
+
+    /// Moves the diagnostic into the block at `parent`.
+    pub fn within(mut self, parent: &[PathStep]) -> Self {
+        self.path.splice(..0, parent.iter().copied());
+        self
+    }
+
+    /// Adds a paragraph to the detail.
+    pub fn and(mut self, paragraph: &str) -> Self {
+        self.detail = format!("{}\n\n{paragraph}", self.detail);
+        self
+    }
+}
+
+/// `"a", "b", "c"`
+pub(crate) fn quoted_list(names: impl IntoIterator<Item = impl Display>) -> String {
+    let quoted: Vec<String> = names.into_iter().map(|name| format!("\"{name}\"")).collect();
+    quoted.join(", ")
+}

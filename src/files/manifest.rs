@@ -1,0 +1,62 @@
+//! The list of hashed files, and the one hash made of it. That hash may never change.
+
+use std::path::Path;
+
+use ring::digest::{Context, Digest, SHA256};
+
+pub struct Manifest(Vec<Entry>);
+
+pub struct Entry {
+    /// Relative, with `/` between its parts on every system.
+    path: Vec<u8>,
+    digest: String,
+    executable: bool,
+}
+
+impl Entry {
+    pub fn new(relative: &Path, digest: Digest, executable: bool) -> Self {
+        let parts: Vec<&[u8]> = relative.iter().map(|part| part.as_encoded_bytes()).collect();
+        Self { path: parts.join(&b'/'), digest: hex::encode(digest), executable }
+    }
+
+    /// The line that GNU `sha256sum` prints. Its escapes keep a name with a newline from passing
+    /// for two files. An executable gets `*` in place of the second space.
+    fn line(&self) -> Vec<u8> {
+        let mut path = Vec::with_capacity(self.path.len());
+        for &byte in &self.path {
+            match byte {
+                b'\\' | b'\n' | b'\r' => path.extend(byte.escape_ascii()),
+                plain => path.push(plain),
+            }
+        }
+        let escaped = if path == self.path { "" } else { "\\" };
+        let mode = if self.executable { " *" } else { "  " };
+        [escaped.as_bytes(), self.digest.as_bytes(), mode.as_bytes(), &path, b"\n"].concat()
+    }
+}
+
+impl Manifest {
+    pub fn new(mut entries: Vec<Entry>) -> Self {
+        entries.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        Self(entries)
+    }
+
+    pub fn hash(&self) -> String {
+        let mut sha = Context::new(&SHA256);
+        self.0.iter().for_each(|entry| sha.update(&entry.line()));
+        hex::encode(sha.finish())
+    }
+
+    pub fn file_count(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Each path and its digest, as text. A name that is not UTF-8 is escaped, so that no two merge.
+    pub fn listing(&self) -> impl Iterator<Item = (String, String)> {
+        self.0.iter().map(|entry| {
+            let path = String::from_utf8(entry.path.clone())
+                .unwrap_or_else(|_| entry.path.escape_ascii().to_string());
+            (path, format!("{}{}", entry.digest, if entry.executable { "+x" } else { "" }))
+        })
+    }
+}

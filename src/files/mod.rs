@@ -1,0 +1,48 @@
+//! Hashing a directory tree.
+
+mod content;
+mod manifest;
+mod pattern;
+mod walk;
+
+use std::io;
+use std::path::PathBuf;
+
+pub use manifest::Manifest;
+pub use pattern::Pattern;
+use tokio_util::sync::CancellationToken;
+
+pub struct Options {
+    pub path: PathBuf,
+    pub include: Vec<Pattern>,
+    pub exclude: Vec<Pattern>,
+    pub gitignore: bool,
+    pub normalize_newlines: bool,
+    pub executable_bit: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(
+        "{0:?} cannot be read: {1}. A relative path starts at the root module; use ${{path.module}} for this one."
+    )]
+    Root(PathBuf, io::Error),
+    #[error("{0:?} is neither a directory nor a regular file.")]
+    Special(PathBuf),
+    #[error("{0:?} cannot be read: {1}. Repair it, or add it to \"exclude\".")]
+    File(PathBuf, io::Error),
+    #[error("The tree cannot be read: {0}. Repair that, or add it to \"exclude\".")]
+    Walk(#[from] ignore::Error),
+    #[error("A .gitignore file cannot be used: {0}. It must be UTF-8 text with valid patterns.")]
+    Gitignore(String),
+    #[error("Hashing was interrupted.")]
+    Interrupted,
+}
+
+/// Hashes every file that `options` selects, on other threads. Dropping the future stops them.
+pub async fn scan(options: Options) -> Result<Manifest, Error> {
+    let stop = CancellationToken::new();
+    let _stop_on_drop = stop.clone().drop_guard();
+    let walk = tokio::task::spawn_blocking(move || walk::walk(&options, &stop));
+    walk.await.unwrap_or(Err(Error::Interrupted))
+}

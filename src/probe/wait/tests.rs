@@ -1,0 +1,97 @@
+//! These run on a paused clock, so the times are exact and cost nothing.
+
+use super::*;
+
+const SECOND: Duration = Duration::from_secs(1);
+const EVERY_SECOND: Timing = Timing {
+    timeout: Duration::from_secs(60),
+    interval: Some(SECOND),
+    stable_for: Duration::ZERO,
+    once: false,
+};
+
+/// Answers by script, one letter a try, repeating the last: pass, no, busy, hopeless or silent.
+struct Scripted {
+    script: &'static str,
+    tries: Vec<Instant>,
+}
+
+#[async_trait::async_trait]
+impl Probe for Scripted {
+    fn subject(&self) -> String {
+        self.script.to_owned()
+    }
+
+    fn is_quick(&self) -> bool {
+        true
+    }
+
+    async fn check(&mut self) -> Verdict {
+        let step = self.script.as_bytes()[self.tries.len().min(self.script.len() - 1)];
+        self.tries.push(Instant::now());
+        match step {
+            b'p' => Ok(()),
+            b'n' => Err(Shut::not_yet("no")),
+            b'b' => Err(Shut::Busy("busy".into(), 7 * SECOND)),
+            b'h' => Err(Shut::hopeless("never")),
+            _ => std::future::pending().await,
+        }
+    }
+}
+
+/// The seconds taken, and how it ended.
+async fn run(scripts: &[&'static str], timing: Timing) -> (u64, Result<(), (Ending, String)>) {
+    let mut probes: Vec<_> =
+        scripts.iter().map(|&script| Scripted { script, tries: Vec::new() }).collect();
+    let started = Instant::now();
+    let outcome =
+        wait(probes.iter_mut().map(|probe| probe as &mut dyn Probe).collect(), timing).await;
+    (started.elapsed().as_secs(), outcome.map_err(|failure| (failure.ending, failure.list())))
+}
+
+#[tokio::test(start_paused = true)]
+async fn it_opens_in_the_first_round_that_all_pass() {
+    assert_eq!(run(&["pnp", "npp"], EVERY_SECOND).await, (2, Ok(())));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_relapse_restarts_stable_for() {
+    let timing = Timing { stable_for: 3 * SECOND, ..EVERY_SECOND };
+    assert_eq!(run(&["ppnp"], timing).await, (6, Ok(())));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_timeout_names_only_the_shut_probes() {
+    let expected = "  - n: no\n  - s: it did not answer within 20s".to_owned();
+    assert_eq!(run(&["p", "n", "s"], EVERY_SECOND).await, (60, Err((Ending::TimedOut, expected))));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_hopeless_probe_does_not_wait_for_a_silent_one() {
+    assert_eq!(
+        run(&["s", "h"], EVERY_SECOND).await,
+        (0, Err((Ending::Hopeless, "  - h: never".into())))
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_hung_try_is_given_up_and_made_again() {
+    assert_eq!(run(&["sp"], EVERY_SECOND).await, (6, Ok(())));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_single_try_is_repeated_only_for_a_busy_server() {
+    let once = Timing { timeout: Duration::ZERO, ..EVERY_SECOND };
+    assert_eq!(run(&["np"], once).await, (0, Err((Ending::TriedOnce, "  - np: no".into()))));
+    assert_eq!(run(&["bbp"], once).await, (14, Ok(())));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_default_interval_grows_from_100_ms_to_5_s() {
+    let mut probe = Scripted { script: "n", tries: Vec::new() };
+    wait(vec![&mut probe], Timing { interval: None, ..EVERY_SECOND }).await.unwrap_err();
+    let pauses: Vec<u128> =
+        probe.tries.windows(2).map(|pair| (pair[1] - pair[0]).as_millis()).collect();
+    assert!((75..=101).contains(&pauses[0]), "{pauses:?}");
+    assert!(pauses[6..].iter().all(|pause| (3750..=5001).contains(pause)), "{pauses:?}");
+}

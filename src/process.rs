@@ -1,0 +1,136 @@
+//! Child processes that never outlive the future that runs them.
+
+use std::ffi::OsStr;
+use std::io;
+use std::process::{ExitStatus, Output, Stdio};
+
+use tokio::io::{AsyncRead, AsyncReadExt};
+use tokio::process::Command;
+
+use self::system::Group;
+
+/// What the CLI tells this provider. A child that is itself a CLI or a plugin must not inherit it.
+const PLUGIN_VARIABLES: [&str; 6] = [
+    "TF_PLUGIN_MAGIC_COOKIE",
+    "PLUGIN_CLIENT_CERT",
+    "PLUGIN_PROTOCOL_VERSIONS",
+    "PLUGIN_MIN_PORT",
+    "PLUGIN_MAX_PORT",
+    "PLUGIN_UNIX_SOCKET_DIR",
+];
+
+/// How much of a helper's output is kept, where the caller has no reason to want more.
+pub const OUTPUT_LIMIT: usize = 1 << 20;
+
+/// A command with no input and its output discarded: ours leads into the CLI's log.
+pub fn command(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    for name in PLUGIN_VARIABLES {
+        command.env_remove(name);
+    }
+    command
+}
+
+/// Runs `command`, and ends whatever it leaves running.
+pub async fn status(command: Command) -> io::Result<ExitStatus> {
+    Group::spawn(command)?.wait().await
+}
+
+/// Like [`status`], but keeps the output. More than `limit` bytes of stdout is an error.
+pub async fn output(mut command: Command, limit: usize) -> io::Result<Output> {
+    command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut group = Group::spawn(command)?;
+    let (Some(stdout), Some(mut stderr)) = group.take_pipes() else {
+        return Err(io::ErrorKind::BrokenPipe.into());
+    };
+    let stdout = async {
+        let kept = read_up_to(stdout, limit + 1).await?;
+        if kept.len() > limit { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(kept) }
+    };
+    let stderr = async {
+        let kept = read_up_to(&mut stderr, OUTPUT_LIMIT).await?;
+        tokio::io::copy(&mut stderr, &mut tokio::io::sink()).await.map(|_| kept)
+    };
+    let (status, stdout, stderr) = tokio::try_join!(group.wait(), stdout, stderr)?;
+    Ok(Output { status, stdout, stderr })
+}
+
+/// How a process ended, as a clause.
+pub fn describe(status: ExitStatus) -> String {
+    status.code().map_or_else(
+        || format!("it was ended by {status}"),
+        |code| format!("it exited with code {code}"),
+    )
+}
+
+async fn read_up_to(pipe: impl AsyncRead + Unpin, limit: usize) -> io::Result<Vec<u8>> {
+    let mut kept = Vec::new();
+    pipe.take(limit as u64).read_to_end(&mut kept).await?;
+    Ok(kept)
+}
+
+#[cfg(unix)]
+mod system {
+    use std::io;
+    use std::process::ExitStatus;
+
+    use rustix::process::{Pid, Signal, kill_process_group};
+    use tokio::process::{Child, ChildStderr, ChildStdout, Command};
+
+    /// A process group, killed when dropped.
+    pub struct Group {
+        leader: Child,
+        id: Option<Pid>,
+    }
+
+    impl Group {
+        pub fn spawn(mut command: Command) -> io::Result<Self> {
+            let leader = command.process_group(0).kill_on_drop(true).spawn()?;
+            let id = leader.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
+            Ok(Self { leader, id })
+        }
+
+        pub fn take_pipes(&mut self) -> (Option<ChildStdout>, Option<ChildStderr>) {
+            (self.leader.stdout.take(), self.leader.stderr.take())
+        }
+
+        pub async fn wait(mut self) -> io::Result<ExitStatus> {
+            self.leader.wait().await
+        }
+    }
+
+    impl Drop for Group {
+        fn drop(&mut self) {
+            // It fails only if the whole group has already ended.
+            let _ = self.id.map(|id| kill_process_group(id, Signal::KILL));
+        }
+    }
+}
+
+#[cfg(windows)]
+mod system {
+    use std::io;
+    use std::process::ExitStatus;
+
+    use process_wrap::tokio::{ChildWrapper, CommandWrap, JobObject, KillOnDrop};
+    use tokio::process::{ChildStderr, ChildStdout, Command};
+
+    /// A job object, killed when dropped.
+    pub struct Group(Box<dyn ChildWrapper>);
+
+    impl Group {
+        pub fn spawn(command: Command) -> io::Result<Self> {
+            CommandWrap::from(command).wrap(KillOnDrop).wrap(JobObject).spawn().map(Self)
+        }
+
+        pub fn take_pipes(&mut self) -> (Option<ChildStdout>, Option<ChildStderr>) {
+            (self.0.stdout().take(), self.0.stderr().take())
+        }
+
+        pub async fn wait(mut self) -> io::Result<ExitStatus> {
+            // The job's own `wait` would wait for every process in it.
+            self.0.inner_mut().wait().await
+        }
+    }
+}
