@@ -1,0 +1,70 @@
+//! `install`: copies the running executable into a filesystem mirror.
+
+use std::env::consts::{ARCH, EXE_SUFFIX, OS};
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use crate::provider::SOURCE_ADDRESS;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// Installs into `mirror`, or else the user's plugin directory, and says what to do next.
+pub fn install(mirror: Option<&Path>) -> io::Result<String> {
+    let mirror = mirror.map_or_else(user_plugin_directory, |mirror| Ok(mirror.to_owned()))?;
+    let directory = mirror.join(SOURCE_ADDRESS).join(VERSION).join(platform());
+    let target = directory.join(format!("{}_v{VERSION}{EXE_SUFFIX}", env!("CARGO_PKG_NAME")));
+    let replaces = target.exists();
+    copy_self(&mirror, &directory, &target).map_err(|error| {
+        io::Error::new(error.kind(), format!("Cannot install to {}: {error}", target.display()))
+    })?;
+
+    let mut report = format!(
+        r#"Installed {}
+
+Add this to each module that uses the provider, then run `terraform init` or `tofu init`:
+
+terraform {{
+  required_providers {{
+    trigger = {{
+      source  = "{SOURCE_ADDRESS}"
+      version = ">= {VERSION}"
+    }}
+  }}
+}}"#,
+        target.display()
+    );
+    if replaces {
+        report.push_str(
+            "\n\nThis replaced an earlier build of the same version. If `init` reports a checksum \
+             mismatch,\nremove this provider's block from .terraform.lock.hcl and run it again.",
+        );
+    }
+    Ok(report)
+}
+
+/// Renames a finished copy into place, so that a running provider is never written to.
+fn copy_self(mirror: &Path, directory: &Path, target: &Path) -> io::Result<()> {
+    fs::create_dir_all(directory)?;
+    // Not in `directory`: the CLI checksums everything in there.
+    let staged = tempfile::NamedTempFile::new_in(mirror)?.into_temp_path();
+    fs::copy(env::current_exe()?, &staged)?;
+    Ok(staged.persist(target)?)
+}
+
+/// The one directory that both CLIs search without being configured to.
+fn user_plugin_directory() -> io::Result<PathBuf> {
+    let directory = crate::backend::cli_data_directory().map(|data| data.join("plugins"));
+    directory.ok_or_else(|| io::Error::other("There is no home directory. Run `install DIR`."))
+}
+
+/// This platform, by Go's names for it.
+fn platform() -> String {
+    let os = if OS == "macos" { "darwin" } else { OS };
+    let arch = match ARCH {
+        "x86_64" => "amd64",
+        "aarch64" => "arm64",
+        "x86" => "386",
+        other => other,
+    };
+    format!("{os}_{arch}")
+}

@@ -1,0 +1,139 @@
+//! Mutual TLS that admits the CLI which started this process, and nobody else.
+
+use std::sync::Arc;
+use std::{env, io};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+use p521::ecdsa::signature::Verifier;
+use rustls::client::danger::HandshakeSignatureValid;
+use rustls::crypto::WebPkiSupportedAlgorithms;
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{
+    AlgorithmIdentifier, CertificateDer, InvalidSignature, PrivatePkcs8KeyDer,
+    SignatureVerificationAlgorithm, UnixTime, alg_id,
+};
+use rustls::server::danger::{ClientCertVerified, ClientCertVerifier};
+use rustls::{
+    CertificateError, DigitallySignedStruct, DistinguishedName, ServerConfig, SignatureScheme,
+};
+use tokio_rustls::TlsAcceptor;
+
+pub struct MutualTls {
+    pub acceptor: TlsAcceptor,
+    /// The server's certificate, as the handshake line carries it.
+    pub certificate: String,
+}
+
+impl MutualTls {
+    /// `None` if the CLI sent no certificate, as under `TF_DISABLE_PLUGIN_TLS`.
+    pub fn from_env() -> io::Result<Option<Self>> {
+        let Some(pem) = env::var_os("PLUGIN_CLIENT_CERT").filter(|pem| !pem.is_empty()) else {
+            return Ok(None);
+        };
+        let client = CertificateDer::from_pem_slice(pem.as_encoded_bytes())
+            .map_err(|_| io::Error::other("PLUGIN_CLIENT_CERT is not a PEM certificate."))?;
+        Self::admitting(client)
+            .map(Some)
+            .map_err(|error| io::Error::other(format!("Cannot set up TLS: {error}")))
+    }
+
+    fn admitting(client: CertificateDer<'static>) -> Result<Self, Box<dyn std::error::Error>> {
+        let own = rcgen::generate_simple_self_signed(["localhost".to_owned()])?;
+        let key = PrivatePkcs8KeyDer::from(own.signing_key.serialize_der());
+        let crypto = crate::net::crypto();
+        let verifier =
+            PinnedClient { certificate: client, others: crypto.signature_verification_algorithms };
+        let mut config = ServerConfig::builder_with_provider(Arc::new(crypto))
+            .with_protocol_versions(&[&rustls::version::TLS13])?
+            .with_client_cert_verifier(Arc::new(verifier))
+            .with_single_cert(vec![own.cert.der().clone()], key.into())?;
+        config.alpn_protocols = vec![b"h2".to_vec()];
+        config.send_tls13_tickets = 0;
+        Ok(Self {
+            acceptor: Arc::new(config).into(),
+            certificate: STANDARD_NO_PAD.encode(own.cert.der()),
+        })
+    }
+}
+
+/// The CLI presents a self-signed CA certificate, which no path validation accepts as a leaf. So
+/// the certificate is compared byte for byte, and the handshake signature proves who holds its key.
+#[derive(Debug)]
+struct PinnedClient {
+    certificate: CertificateDer<'static>,
+    /// For a CLI that some day uses a curve other than P-521.
+    others: WebPkiSupportedAlgorithms,
+}
+
+impl ClientCertVerifier for PinnedClient {
+    fn root_hint_subjects(&self) -> &[DistinguishedName] {
+        &[]
+    }
+
+    fn verify_client_cert(
+        &self,
+        presented: &CertificateDer<'_>,
+        _intermediates: &[CertificateDer<'_>],
+        _now: UnixTime,
+    ) -> Result<ClientCertVerified, rustls::Error> {
+        if *presented != self.certificate {
+            return Err(CertificateError::UnknownIssuer.into());
+        }
+        Ok(ClientCertVerified::assertion())
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        _message: &[u8],
+        _certificate: &CertificateDer<'_>,
+        _signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        Err(rustls::PeerIncompatible::Tls12NotOffered.into())
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        let algorithms = if signature.scheme == P521_SCHEME { &P521 } else { &self.others };
+        rustls::crypto::verify_tls13_signature(message, certificate, signature, algorithms)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        [P521.supported_schemes(), self.others.supported_schemes()].concat()
+    }
+}
+
+const P521_SCHEME: SignatureScheme = SignatureScheme::ECDSA_NISTP521_SHA512;
+
+static P521: WebPkiSupportedAlgorithms =
+    WebPkiSupportedAlgorithms { all: &[&EcdsaP521], mapping: &[(P521_SCHEME, &[&EcdsaP521])] };
+
+/// The CLI's curve, which ring lacks.
+#[derive(Debug)]
+struct EcdsaP521;
+
+impl SignatureVerificationAlgorithm for EcdsaP521 {
+    fn verify_signature(
+        &self,
+        public_key: &[u8],
+        message: &[u8],
+        signature: &[u8],
+    ) -> Result<(), InvalidSignature> {
+        let key =
+            p521::ecdsa::VerifyingKey::from_sec1_bytes(public_key).or(Err(InvalidSignature))?;
+        let signature = p521::ecdsa::Signature::from_der(signature).or(Err(InvalidSignature))?;
+        key.verify(message, &signature).or(Err(InvalidSignature))
+    }
+
+    fn public_key_alg_id(&self) -> AlgorithmIdentifier {
+        alg_id::ECDSA_P521
+    }
+
+    fn signature_alg_id(&self) -> AlgorithmIdentifier {
+        alg_id::ECDSA_SHA512
+    }
+}

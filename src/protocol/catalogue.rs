@@ -1,0 +1,97 @@
+//! Schemas and function signatures, as the wire describes them.
+
+use std::collections::BTreeMap;
+
+use super::wire::{self, nested_block::Nesting};
+use crate::provider::{data_source_schemas, function_signatures, resource_schemas};
+use crate::schema::{Attribute, Block, Schema, Signature, Usage};
+
+const MARKDOWN: i32 = wire::TextKind::Markdown as i32;
+
+const CAPABILITIES: Option<wire::ServerCapabilities> =
+    Some(wire::ServerCapabilities { schema_call_optional: true, move_resource_state: true });
+
+pub fn metadata() -> wire::MetadataReply {
+    let named = |name: &str| wire::Named { name: name.to_owned() };
+    wire::MetadataReply {
+        capabilities: CAPABILITIES,
+        data_sources: data_source_schemas().map(|schema| named(schema.name)).collect(),
+        resources: resource_schemas().map(|schema| named(schema.name)).collect(),
+        functions: function_signatures().map(|signature| named(signature.name)).collect(),
+    }
+}
+
+pub fn schemas() -> wire::SchemaReply {
+    wire::SchemaReply {
+        provider: Some(wire::Schema { version: 0, block: Some(wire::Block::default()) }),
+        resources: resource_schemas().map(schema).collect(),
+        data_sources: data_source_schemas().map(schema).collect(),
+        capabilities: CAPABILITIES,
+        functions: functions(),
+    }
+}
+
+pub fn functions() -> BTreeMap<String, wire::Function> {
+    function_signatures()
+        .map(|signature| (signature.name.to_owned(), function(signature)))
+        .collect()
+}
+
+fn schema(schema: &Schema) -> (String, wire::Schema) {
+    (
+        schema.name.to_owned(),
+        wire::Schema { version: schema.version, block: Some(block(&schema.block)) },
+    )
+}
+
+fn block(body: &Block) -> wire::Block {
+    let blocks = body.blocks.iter().map(|nested| wire::NestedBlock {
+        name: nested.name.to_owned(),
+        block: Some(block(nested.block)),
+        nesting: if nested.repeats { Nesting::List } else { Nesting::Single }.into(),
+    });
+    wire::Block {
+        attributes: body.attributes.iter().map(attribute).collect(),
+        blocks: blocks.collect(),
+        description: body.description.to_owned(),
+        description_kind: MARKDOWN,
+    }
+}
+
+fn attribute(attribute: &Attribute) -> wire::Attribute {
+    wire::Attribute {
+        name: attribute.name.to_owned(),
+        type_json: (attribute.ty)().to_json().into(),
+        description: attribute.description.to_owned(),
+        description_kind: MARKDOWN,
+        required: attribute.usage == Usage::Required,
+        optional: matches!(attribute.usage, Usage::Optional | Usage::Default(_)),
+        computed: matches!(attribute.usage, Usage::Computed | Usage::Default(_)),
+        sensitive: attribute.sensitive,
+        write_only: attribute.write_only,
+    }
+}
+
+fn function(signature: &Signature) -> wire::Function {
+    wire::Function {
+        parameters: signature.parameters.iter().map(parameter).collect(),
+        variadic: Some(parameter(&signature.variadic)),
+        returns: Some(wire::function::Returns {
+            type_json: (signature.returns)().to_json().into(),
+        }),
+        summary: signature.summary.to_owned(),
+        description: signature.description.to_owned(),
+        description_kind: MARKDOWN,
+    }
+}
+
+fn parameter(parameter: &Attribute) -> wire::function::Parameter {
+    wire::function::Parameter {
+        name: parameter.name.to_owned(),
+        type_json: (parameter.ty)().to_json().into(),
+        allow_null: parameter.usage != Usage::Required,
+        allow_unknown: true,
+        description: parameter.description.to_owned(),
+        description_kind: MARKDOWN,
+    }
+}

@@ -1,0 +1,61 @@
+//! Plugin protocol 6: turns protobuf messages into plain values, and plain results into replies.
+//!
+//! Every failure is answered as a diagnostic, never as a transport error.
+
+mod catalogue;
+mod controller;
+mod convert;
+mod service;
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use hyper::body::Incoming;
+use tokio_util::sync::CancellationToken;
+use tonic::body::Body;
+use tonic::codegen::Service;
+
+use self::controller::{Controller, GrpcControllerServer};
+use self::wire::provider_server::ProviderServer;
+use crate::provider::Provider;
+
+mod wire {
+    tonic::include_proto!("tfplugin6");
+}
+
+/// The same limit as HashiCorp's providers have.
+const MAX_MESSAGE_BYTES: usize = 256 << 20;
+
+/// The gRPC services that the CLI talks to.
+#[derive(Clone)]
+pub struct Services {
+    provider: ProviderServer<Provider>,
+    controller: GrpcControllerServer<Controller>,
+}
+
+impl Services {
+    /// `shutdown` is cancelled when the CLI asks the process to end.
+    pub fn new(shutdown: CancellationToken) -> Self {
+        Self {
+            provider: ProviderServer::from_arc(Arc::default())
+                .max_decoding_message_size(MAX_MESSAGE_BYTES),
+            controller: GrpcControllerServer::new(Controller { shutdown }),
+        }
+    }
+}
+
+impl hyper::service::Service<http::Request<Incoming>> for Services {
+    type Response = http::Response<Body>;
+    type Error = Infallible;
+    type Future = tonic::codegen::BoxFuture<Self::Response, Infallible>;
+
+    fn call(&self, request: http::Request<Incoming>) -> Self::Future {
+        tracing::trace!(rpc = request.uri().path(), "call");
+        // Either service answers "unimplemented" to what it does not know.
+        if request.uri().path().starts_with("/plugin.") {
+            self.controller.clone().call(request)
+        } else {
+            self.provider.clone().call(request)
+        }
+    }
+}

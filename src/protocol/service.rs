@@ -1,0 +1,227 @@
+//! Each RPC: decode the request, ask the provider, encode the answer.
+
+use std::iter;
+
+use tonic::{Request, Response, Status};
+
+use super::catalogue;
+use super::convert::{self, decode, diagnostics, encode};
+use super::wire::{self, Empty};
+use crate::diagnostic::Diagnostic;
+use crate::provider::{self, Provider};
+use crate::resources::{Foreign, PlanRequest, State};
+
+type Reply<T> = Result<Response<T>, Status>;
+
+async fn reply<T: From<Diagnostic>>(work: impl Future<Output = Result<T, Diagnostic>>) -> Reply<T> {
+    Ok(Response::new(work.await.unwrap_or_else(T::from)))
+}
+
+#[async_trait::async_trait]
+impl wire::provider_server::Provider for Provider {
+    async fn get_metadata(&self, _: Request<Empty>) -> Reply<wire::MetadataReply> {
+        Ok(Response::new(catalogue::metadata()))
+    }
+
+    async fn get_provider_schema(&self, _: Request<Empty>) -> Reply<wire::SchemaReply> {
+        Ok(Response::new(catalogue::schemas()))
+    }
+
+    async fn get_resource_identity_schemas(&self, _: Request<Empty>) -> Reply<Empty> {
+        Ok(Response::new(Empty {}))
+    }
+
+    async fn get_functions(&self, _: Request<Empty>) -> Reply<wire::FunctionsReply> {
+        Ok(Response::new(wire::FunctionsReply { functions: catalogue::functions() }))
+    }
+
+    async fn validate_provider_config(&self, _: Request<Empty>) -> Reply<Empty> {
+        Ok(Response::new(Empty {}))
+    }
+
+    async fn configure_provider(&self, _: Request<Empty>) -> Reply<Empty> {
+        self.begin_walk();
+        Ok(Response::new(Empty {}))
+    }
+
+    async fn stop_provider(&self, _: Request<Empty>) -> Reply<Empty> {
+        self.stop();
+        Ok(Response::new(Empty {}))
+    }
+
+    async fn validate_resource_config(
+        &self,
+        request: Request<wire::ConfigRequest>,
+    ) -> Reply<wire::ValidateReply> {
+        let request = request.into_inner();
+        reply(async {
+            let resource = provider::resource(&request.type_name)?;
+            convert::check_config_size(request.config.as_ref())?;
+            let config = decode(request.config.as_ref(), resource.schema().ty())?;
+            let write_only = request.capabilities.is_some_and(|can| can.write_only_attributes);
+            let found = self.validate_resource(resource, config, write_only);
+            Ok(wire::ValidateReply { diagnostics: diagnostics(found) })
+        })
+        .await
+    }
+
+    async fn upgrade_resource_state(
+        &self,
+        request: Request<wire::UpgradeRequest>,
+    ) -> Reply<wire::StateReply> {
+        let request = request.into_inner();
+        reply(async {
+            let schema = provider::resource(&request.type_name)?.schema();
+            let state =
+                self.upgrade(schema, request.version, &request.state.unwrap_or_default().json)?;
+            Ok(wire::StateReply { state: encode(&state), ..Default::default() })
+        })
+        .await
+    }
+
+    async fn move_resource_state(
+        &self,
+        request: Request<wire::MoveRequest>,
+    ) -> Reply<wire::StateReply> {
+        let request = request.into_inner();
+        reply(async {
+            let State { value, private } =
+                provider::resource(&request.type_name)?.adopt(&Foreign {
+                    provider: &request.source_provider,
+                    type_name: &request.source_type_name,
+                    json: &request.source_state.unwrap_or_default().json,
+                })?;
+            Ok(wire::StateReply {
+                state: encode(&value),
+                private: private.into(),
+                ..Default::default()
+            })
+        })
+        .await
+    }
+
+    async fn import_resource_state(
+        &self,
+        request: Request<wire::ImportRequest>,
+    ) -> Reply<wire::StateReply> {
+        let refusal = Diagnostic::error(
+            format!("{} cannot be imported", request.get_ref().type_name),
+            "It exists only in state, so there is nothing to import. Add it to the configuration \
+             and apply: simply creating it replaces nothing.",
+        );
+        Ok(Response::new(refusal.into()))
+    }
+
+    async fn read_resource(&self, request: Request<wire::ReadRequest>) -> Reply<wire::StateReply> {
+        let wire::ReadRequest { type_name, state, private } = request.into_inner();
+        reply(async {
+            let resource = provider::resource(&type_name)?;
+            self.refresh(resource, &decode(state.as_ref(), resource.schema().ty())?);
+            Ok(wire::StateReply { state, private, ..Default::default() })
+        })
+        .await
+    }
+
+    async fn plan_resource_change(
+        &self,
+        request: Request<wire::PlanRequest>,
+    ) -> Reply<wire::PlanReply> {
+        let request = request.into_inner();
+        reply(async {
+            let resource = provider::resource(&request.type_name)?;
+            let ty = resource.schema().ty();
+            let request = PlanRequest {
+                prior: Some(decode(request.prior.as_ref(), ty)?).filter(|prior| !prior.is_null()),
+                config: decode(request.config.as_ref(), ty)?,
+                private: request.private.to_vec(),
+            };
+            let plan = self.plan(resource, request).await?;
+            Ok(wire::PlanReply {
+                planned: encode(&plan.planned.value),
+                requires_replace: plan.replace_because.into_iter().map(convert::path).collect(),
+                private: plan.planned.private.into(),
+                diagnostics: diagnostics(plan.warnings),
+                lenient: plan.lenient,
+            })
+        })
+        .await
+    }
+
+    async fn apply_resource_change(
+        &self,
+        request: Request<wire::ApplyRequest>,
+    ) -> Reply<wire::ApplyReply> {
+        let request = request.into_inner();
+        let applied = async {
+            let resource = provider::resource(&request.type_name)?;
+            let ty = resource.schema().ty();
+            let planned = State {
+                value: decode(request.planned.as_ref(), ty)?,
+                private: request.private.to_vec(),
+            };
+            self.apply(resource, planned, decode(request.config.as_ref(), ty)?).await
+        };
+        Ok(Response::new(match applied.await {
+            Ok(State { value, private }) => wire::ApplyReply {
+                state: encode(&value),
+                private: private.into(),
+                ..Default::default()
+            },
+            // Nothing changed. For a creation the prior state is null, so the next apply tries again.
+            Err(error) => wire::ApplyReply { state: request.prior, ..error.into() },
+        }))
+    }
+
+    async fn validate_data_resource_config(
+        &self,
+        request: Request<wire::ConfigRequest>,
+    ) -> Reply<wire::ValidateReply> {
+        let request = request.into_inner();
+        reply(async {
+            let source = provider::data_source(&request.type_name)?;
+            let config = decode(request.config.as_ref(), source.schema().ty())?;
+            Ok(wire::ValidateReply {
+                diagnostics: diagnostics(self.validate_data_source(source, config)),
+            })
+        })
+        .await
+    }
+
+    async fn read_data_source(
+        &self,
+        request: Request<wire::ConfigRequest>,
+    ) -> Reply<wire::StateReply> {
+        let request = request.into_inner();
+        reply(async {
+            let source = provider::data_source(&request.type_name)?;
+            let config = decode(request.config.as_ref(), source.schema().ty())?;
+            let (state, warnings) = self.read(source, config).await?;
+            Ok(wire::StateReply {
+                state: encode(&state),
+                diagnostics: diagnostics(warnings),
+                ..Default::default()
+            })
+        })
+        .await
+    }
+
+    async fn call_function(&self, request: Request<wire::CallRequest>) -> Reply<wire::CallReply> {
+        let request = request.into_inner();
+        reply(async {
+            let function = provider::function(&request.name)?;
+            let signature = function.signature();
+            let parameters = signature.parameters.iter().chain(iter::repeat(&signature.variadic));
+            let arguments = iter::zip(&request.arguments, parameters)
+                .map(|(argument, parameter)| decode(Some(argument), &(parameter.ty)()))
+                .collect::<Result<Vec<_>, _>>()?;
+            Ok(match function.call(&arguments) {
+                Ok(result) => wire::CallReply { result: encode(&result), error: None },
+                Err((position, text)) => wire::CallReply {
+                    result: None,
+                    error: Some(wire::call_reply::Error { text, argument: Some(position as i64) }),
+                },
+            })
+        })
+        .await
+    }
+}

@@ -1,0 +1,79 @@
+//! Whether an existing gate is armed again. This is the whole rule, as a pure function.
+
+use super::schema::{ENABLED, HASH, UPSTREAM};
+use crate::diagnostic::{AttributePath, PathStep};
+use crate::probe::{KINDS, Kind};
+use crate::value::{Canonical, Comparison, Hash, Value};
+
+/// The parts of `config` that re-arm the gate. With none, any change is made in place.
+pub fn causes(prior: &Value, config: &Value) -> Vec<AttributePath> {
+    let upstream = |body| Canonical::new(UPSTREAM.of(body), &[]);
+    let enabled = |body| *ENABLED.of(body) == Value::Bool(true);
+    let upstream_changed = upstream(config).compare(&upstream(prior)) != Comparison::Same;
+    let arguments = [
+        (UPSTREAM.name(), upstream_changed),
+        // Terraform prints no "forces replacement" beside a value of any type.
+        (HASH.name(), upstream_changed),
+        (ENABLED.name(), enabled(config) && !enabled(prior)),
+    ];
+    let arguments =
+        arguments.into_iter().filter(|(_, arms)| *arms).map(|(name, _)| vec![PathStep::Name(name)]);
+    arguments.chain(KINDS.iter().flat_map(|kind| new_probes(kind, prior, config))).collect()
+}
+
+/// The blocks to blame if any has a target that the gate has not passed. Removing or reordering
+/// probes asks nothing new of the world.
+fn new_probes(kind: &Kind, prior: &Value, config: &Value) -> Vec<AttributePath> {
+    let targets = |body| -> Vec<(AttributePath, Option<Hash>)> {
+        let hash = |block| Canonical::new(&(kind.target)(block), &[]).hash();
+        kind.block.instances(body).map(|(path, block)| (path, hash(block))).collect()
+    };
+    let before: Vec<Option<Hash>> = targets(prior).into_iter().map(|(_, target)| target).collect();
+    let after = targets(config);
+
+    let mut unclaimed = before.clone();
+    let all_passed = after.iter().all(|(_, target)| {
+        let found = unclaimed.iter().position(|old| target.is_some() && old == target);
+        found.map(|index| unclaimed.swap_remove(index)).is_some()
+    });
+    if all_passed {
+        return Vec::new();
+    }
+    // The CLI compares blocks by position, and disregards a cause whose block has not changed.
+    let moved = after
+        .into_iter()
+        .enumerate()
+        .filter(|(index, (_, target))| before.get(*index) != Some(target));
+    moved.map(|(_, (path, _))| path).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::value::literal;
+
+    fn blamed(before: &[&str], after: &[&str]) -> Vec<AttributePath> {
+        let gate = |paths: &[&str]| {
+            literal(
+                json!({"file": paths.iter().map(|path| json!({"path": path})).collect::<Vec<_>>()}),
+            )
+        };
+        causes(&gate(before), &gate(after))
+    }
+
+    #[test]
+    fn removing_or_reordering_probes_does_not_arm() {
+        assert!(blamed(&["a", "b"], &["b"]).is_empty());
+        assert!(blamed(&["a", "b"], &["b", "a"]).is_empty());
+    }
+
+    #[test]
+    fn a_new_probe_blames_a_block_that_the_cli_sees_changed() {
+        let file = |index| vec![PathStep::Name("file"), PathStep::Index(index)];
+        assert_eq!(blamed(&["a"], &["a", "a"]), [file(1)]);
+        assert_eq!(blamed(&["a", "b"], &["b", "b"]), [file(0)]);
+        assert_eq!(blamed(&["a"], &["?"]), [file(0)]);
+    }
+}

@@ -1,0 +1,151 @@
+//! The arguments and attributes of `trigger_replace`.
+
+use crate::schema::{Argument, Block, Field, Literal, Schema, keyword, text};
+use crate::value::{Hash, Path, Value};
+
+pub static SCHEMA: Schema = Schema::new(
+    "trigger_replace",
+    0,
+    Block {
+        description: "Fires, by being replaced, when a value changes. Put its `id` in another \
+                      resource's `replace_triggered_by` to replace that resource with it. When it \
+                      does not fire it plans nothing, even if its settings change.",
+        attributes: &[
+            TRIGGERS.attribute,
+            TRIGGERS_WO.attribute,
+            IGNORE.attribute,
+            ON_UNKNOWN.attribute,
+            ON_CHANGE.attribute,
+            APPROVE.attribute,
+            ID.attribute,
+            HASH.attribute,
+            VERSION.attribute,
+            DIGEST.attribute,
+        ],
+        blocks: &[],
+    },
+);
+
+pub const TRIGGERS: Field<Value> = Field::defaulted(
+    "triggers",
+    Literal::EmptyObject,
+    "Any value, a whole resource or module included. The trigger fires when its hash differs from \
+     that of the recorded value, both taken under today's `ignore`. Reading it gives the recorded \
+     value.",
+);
+
+pub const TRIGGERS_WO: Field<Value> = Field::optional(
+    "triggers_wo",
+    "A secret, which may be ephemeral. The trigger fires when it changes. State keeps only a \
+     salted digest, and it is no part of `hash`.",
+)
+.write_only();
+
+pub const IGNORE: Field<Vec<Path>> = Field::defaulted(
+    "ignore",
+    Literal::EmptyList,
+    "Paths in `triggers` that never fire, known or unknown, such as `tags` or `rules[*].etag`. \
+     Removing one fires if it has changed since the last firing.",
+)
+.known_at_plan();
+
+pub const ON_UNKNOWN: Field<OnUnknown> = Field::defaulted(
+    "on_unknown",
+    Literal::Text("replace"),
+    "What a value that is unknown at plan does. `\"replace\"` fires: it is the only sign of a parent \
+     re-created under the same id. `\"defer\"` warns and plans nothing, unless a known part already \
+     differs; the next plan fires if the value did change.",
+)
+.known_at_plan();
+
+pub const ON_CHANGE: Field<OnChange> = Field::defaulted(
+    "on_change",
+    Literal::Text("replace"),
+    "What a changed value does. `\"replace\"` fires. `\"hold\"` warns with the pending hash and plans \
+     nothing; `-replace` and taint bypass it. `\"accept\"` records the new value in place and keeps \
+     `id`, `hash` and `version`.",
+)
+.known_at_plan();
+
+pub const APPROVE: Field<Approval> = Field::defaulted(
+    "approve",
+    Literal::Text(""),
+    "Under `\"hold\"`, fires if the pending hash begins with these 8 or more hex digits. It cannot \
+     be combined with `triggers_wo`.",
+)
+.known_at_plan();
+
+pub const ID: Field<String> = Field::computed(
+    "id",
+    "New at every firing, even if the hash is the same. Use it in `replace_triggered_by`.",
+);
+
+pub const HASH: Field<String> = Field::computed(
+    "hash",
+    "The hash of `triggers` at the last firing, for names and other arguments that force a \
+     replacement. It is unsalted and never sensitive, so keep secrets in `triggers_wo`.",
+);
+
+pub const VERSION: Field<i64> = Field::computed(
+    "version",
+    "A random whole number from 1 to 2147483647, new at every firing, for `*_wo_version` arguments.",
+);
+
+pub const DIGEST: Field<String> =
+    Field::computed("triggers_wo_digest", "The salted Argon2id digest of `triggers_wo`.")
+        .sensitive();
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OnUnknown {
+    Replace,
+    Defer,
+}
+
+impl Argument for OnUnknown {
+    fn parse(value: &Value) -> Result<Self, String> {
+        keyword(value, &[("replace", Self::Replace), ("defer", Self::Defer)])
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OnChange {
+    Replace,
+    Hold,
+    Accept,
+}
+
+impl Argument for OnChange {
+    fn parse(value: &Value) -> Result<Self, String> {
+        keyword(
+            value,
+            &[("replace", Self::Replace), ("hold", Self::Hold), ("accept", Self::Accept)],
+        )
+    }
+}
+
+/// The start of an approved hash. Empty approves nothing, so that it can be a variable's default.
+pub struct Approval(String);
+
+impl Approval {
+    pub fn is_given(&self) -> bool {
+        !self.0.is_empty()
+    }
+
+    pub fn covers(&self, hash: Hash) -> bool {
+        self.is_given() && hash.to_string().starts_with(&self.0)
+    }
+}
+
+impl Argument for Approval {
+    fn parse(value: &Value) -> Result<Self, String> {
+        let digits = text(value)?;
+        if !matches!(digits.len(), 0 | 8..=64)
+            || !digits.bytes().all(|digit| digit.is_ascii_hexdigit())
+        {
+            return Err("It must be the first 8 to 64 hex digits of the pending hash, which the \
+                        plan's warning shows, or \"\" to approve nothing."
+                .to_owned());
+        }
+        Ok(Self(digits.to_ascii_lowercase()))
+    }
+}
