@@ -104,7 +104,7 @@ impl<C: Cloud> ObjectState<C> {
             (Err(object_store::Error::NotFound { .. }), _) => return Err(absent()),
             (Err(_), _) => return Err(bucket.explain()),
         };
-        let etag = object.meta.e_tag.clone();
+        let etag = object.meta.e_tag.clone().filter(|etag| !etag.is_empty());
         let chunks = object.into_stream().map_err(|_| Shut::not_yet("the download broke off"));
         let snapshot = self.reader.read(chunks).await?;
         self.last = etag.map(|etag| (etag, Arc::clone(&snapshot)));

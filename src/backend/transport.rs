@@ -11,7 +11,7 @@ use object_store::ClientOptions;
 use object_store::client::{
     HttpClient, HttpConnector, HttpError, HttpRequest, HttpResponse, HttpService,
 };
-use reqwest::header::HeaderMap;
+use reqwest::header::{ETAG, HeaderMap, HeaderValue, LAST_MODIFIED};
 use reqwest::{Client, StatusCode};
 
 use crate::net::{self, TlsOptions};
@@ -72,11 +72,18 @@ impl HttpService for Transport {
         let mut outcome = self.client.call(request).await;
         let exchange = outcome.as_ref().map(|reply| (reply.status(), reply.headers().clone()));
         self.remember(Some(exchange.map_err(|error| net::failure(error))));
-        // The library would read the whole of an error's body, however long, only to quote it.
-        if let Ok(reply) = &mut outcome
-            && !reply.status().is_success()
-        {
-            *reply.body_mut() = Bytes::new().into();
+        match &mut outcome {
+            // The library insists on these two, and emulators leave them out.
+            Ok(reply) if reply.status().is_success() => {
+                let headers = reply.headers_mut();
+                headers.entry(ETAG).or_insert(HeaderValue::from_static(""));
+                headers
+                    .entry(LAST_MODIFIED)
+                    .or_insert(HeaderValue::from_static("Thu, 01 Jan 1970 00:00:00 GMT"));
+            }
+            // It would read the whole of an error's body, however long, only to quote it.
+            Ok(reply) => *reply.body_mut() = Bytes::new().into(),
+            Err(_) => {}
         }
         outcome
     }
