@@ -1,5 +1,6 @@
 //! The harness for tests and benchmarks: a real CLI in a scratch directory, and loopback servers.
 
+pub mod fixtures;
 mod output;
 mod plan;
 pub mod process;

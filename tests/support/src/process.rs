@@ -1,11 +1,12 @@
 //! Processes that run while a test does something else.
 
-use std::fs::{self, File};
-use std::io::{Read, Seek};
+use std::fs;
 use std::path::PathBuf;
 use std::process::{self, Child, Command};
 use std::thread;
 use std::time::{Duration, Instant};
+
+use tempfile::NamedTempFile;
 
 use crate::Output;
 
@@ -22,15 +23,16 @@ pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
 /// A process in a group of its own, as a shell would start it. Dropping it kills the group.
 pub struct Running {
     child: Child,
-    printed: File,
+    printed: NamedTempFile,
     log: PathBuf,
 }
 
 impl Running {
     /// `log` is a file that the process writes, for [`Running::until_logged`].
     pub fn start(mut command: Command, log: PathBuf) -> Self {
-        let printed = tempfile::tempfile().unwrap();
-        command.stdout(printed.try_clone().unwrap()).stderr(printed.try_clone().unwrap());
+        let printed = NamedTempFile::new().unwrap();
+        let file = printed.as_file();
+        command.stdout(file.try_clone().unwrap()).stderr(file.try_clone().unwrap());
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         Self { child: command.spawn().unwrap(), printed, log }
@@ -38,6 +40,11 @@ impl Running {
 
     pub fn id(&self) -> u32 {
         self.child.id()
+    }
+
+    /// What it has printed so far.
+    pub fn printed(&self) -> String {
+        String::from_utf8_lossy(&fs::read(&self.printed).unwrap()).into_owned()
     }
 
     pub fn log(&self) -> String {
@@ -69,9 +76,7 @@ impl Running {
     #[track_caller]
     pub fn finish(&mut self) -> Output {
         eventually("the process ends", || self.child.try_wait().unwrap().is_some());
-        let mut stdout = Vec::new();
-        self.printed.rewind().unwrap();
-        self.printed.read_to_end(&mut stdout).unwrap();
+        let stdout = self.printed().into_bytes();
         process::Output { status: self.child.wait().unwrap(), stdout, stderr: Vec::new() }.into()
     }
 }
@@ -107,8 +112,6 @@ pub fn status_field(pid: u32, name: &str) -> u64 {
 /// A provider started with `--debug`, so that a test can watch one process serve a whole command.
 pub struct DebugProvider {
     process: Running,
-    /// The value for `TF_REATTACH_PROVIDERS`.
-    pub reattach: String,
 }
 
 impl DebugProvider {
@@ -121,9 +124,9 @@ impl DebugProvider {
         command.envs(cli.get_envs().filter_map(|(name, value)| Some((name, value?))));
         let mut process = Running::start(command, printed);
         let announcement = process.until_logged("}'\n").log();
-        let reattach = announcement.split('\'').nth(1).unwrap().to_owned();
-        project.env("TF_REATTACH_PROVIDERS", &reattach);
-        Self { process, reattach }
+        let reattach = announcement.split('\'').nth(1).unwrap();
+        project.env("TF_REATTACH_PROVIDERS", reattach);
+        Self { process }
     }
 
     pub fn id(&self) -> u32 {

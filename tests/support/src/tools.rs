@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
+/// What the CLI puts in `TF_PLUGIN_MAGIC_COOKIE`.
+pub const MAGIC_COOKIE: &str = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2";
+
 /// The root of the checkout.
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
@@ -22,15 +25,17 @@ pub fn cli() -> PathBuf {
     env::var_os("TRIGGER_TEST_CLI").map_or_else(|| tool("cli"), PathBuf::from)
 }
 
-/// The provider that Cargo built together with this test.
+/// The provider under test: `TRIGGER_TEST_PROVIDER`, or else the one built together with this test.
 pub fn provider() -> PathBuf {
-    build_directory().join(format!("terraform-provider-trigger{}", env::consts::EXE_SUFFIX))
+    let name = format!("terraform-provider-trigger{}", env::consts::EXE_SUFFIX);
+    let built = env::current_exe().unwrap().parent().unwrap().with_file_name(name);
+    env::var_os("TRIGGER_TEST_PROVIDER").map_or(built, |path| root().join(path))
 }
 
 /// A filesystem mirror that holds [`provider`].
 pub fn mirror() -> &'static Path {
     static MIRROR: LazyLock<PathBuf> = LazyLock::new(|| {
-        let mirror = build_directory().join("test-mirror");
+        let mirror = provider().with_file_name("test-mirror");
         let installed = Command::new(provider()).arg("install").arg(&mirror).output().unwrap();
         assert!(installed.status.success(), "{installed:?}");
         mirror
@@ -38,6 +43,9 @@ pub fn mirror() -> &'static Path {
     &MIRROR
 }
 
-fn build_directory() -> PathBuf {
-    env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned()
+/// The filesystem mirror that holds the simulated cloud.
+pub fn cloud_mirror() -> PathBuf {
+    let mirror = root().join(".tools/cloud-mirror");
+    assert!(mirror.exists(), "the simulated cloud is missing: run `make cloud`");
+    mirror
 }

@@ -1,0 +1,2 @@
+previous_environment = null
+services             = { api = true, reports = true }

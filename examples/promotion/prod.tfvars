@@ -1,0 +1,2 @@
+previous_environment = "staging"
+services             = { api = true, reports = false }

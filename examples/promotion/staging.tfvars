@@ -1,0 +1,2 @@
+previous_environment = "integration"
+services             = { api = true, reports = true }

@@ -1,0 +1,21 @@
+terraform {
+  required_providers {
+    trigger = { source = "localhost/local/trigger" }
+  }
+}
+
+variable "vpc_id" {
+  type = string
+}
+
+variable "zone" {
+  type = string
+}
+
+resource "trigger_replace" "server" {
+  triggers = var.vpc_id
+}
+
+resource "trigger_replace" "dns_record" {
+  triggers = var.zone
+}

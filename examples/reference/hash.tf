@@ -1,0 +1,3 @@
+output "settings_hash" {
+  value = provider::trigger::hash(var.settings, "tags", "rules[*].etag")
+}

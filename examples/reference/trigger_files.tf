@@ -1,0 +1,9 @@
+data "trigger_files" "source" {
+  path               = "${path.module}/src"
+  exclude            = ["__pycache__/", "*.md"]
+  normalize_newlines = true
+}
+
+resource "trigger_replace" "source" {
+  triggers = data.trigger_files.source.hash
+}

@@ -1,0 +1,34 @@
+# A target group that a listener holds is replaced. The listener is replaced too, so it lets go
+# first. It is down in between.
+#
+# Apply, then apply again with -var port=8080. Compare with ./without.
+
+terraform {
+  required_providers {
+    cloud   = { source = "localhost/local/cloud" }
+    trigger = { source = "localhost/local/trigger" }
+  }
+}
+
+variable "port" {
+  type    = string
+  default = "80"
+}
+
+resource "cloud_target_group" "web" {
+  name = "web"
+  port = var.port
+}
+
+resource "trigger_replace" "target_group" {
+  triggers = cloud_target_group.web.id
+}
+
+resource "cloud_listener" "https" {
+  name             = "https"
+  target_group_ids = [cloud_target_group.web.id]
+
+  lifecycle {
+    replace_triggered_by = [trigger_replace.target_group.id]
+  }
+}

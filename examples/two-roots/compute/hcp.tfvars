@@ -1,0 +1,7 @@
+network_state = {
+  backend = "remote"
+  config = {
+    organization = "example"
+    workspaces   = { name = "network" }
+  }
+}

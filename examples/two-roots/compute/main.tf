@@ -1,0 +1,34 @@
+# Apply this and ../network in either order. Started first, this one waits for the other's state.
+#
+# Then apply ../network with -var cidr=10.1.0.0/16 and plan here: only the server is replaced.
+# For two HCP Terraform workspaces, see hcp.tfvars.
+
+terraform {
+  required_providers {
+    trigger = { source = "localhost/local/trigger" }
+  }
+}
+
+variable "network_state" {
+  type = object({ backend = string, config = any })
+  default = {
+    backend = "local"
+    config  = { path = "../network/terraform.tfstate" }
+  }
+}
+
+data "trigger_outputs" "network" {
+  backend = var.network_state.backend
+  config  = var.network_state.config
+  outputs = ["vpc_id", "zone"]
+  timeout = "10m"
+}
+
+# Triggers stand in for real resources.
+resource "trigger_replace" "server" {
+  triggers = data.trigger_outputs.network.values.vpc_id
+}
+
+resource "trigger_replace" "dns_record" {
+  triggers = data.trigger_outputs.network.values.zone
+}
