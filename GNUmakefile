@@ -1,0 +1,81 @@
+# Tools are installed into .tools, and builds go to target. Only `install` writes anywhere else.
+
+SHELL := bash
+.DEFAULT_GOAL := build
+.NOTPARALLEL:
+
+TOOLS := $(CURDIR)/.tools
+PROVIDER := $(or $(CARGO_TARGET_DIR),target)/release/terraform-provider-trigger
+PINNED_CLIS := terraform tofu terraform-1.3
+DIST ?= dist
+FUZZ_SECONDS ?= 180
+
+export CHECKPOINT_DISABLE := 1
+
+.PHONY: help build install cli cloud mirror demo test test-all test-model lint docs bench fuzz release
+
+help: ## List the targets
+	@sed -nE 's/^([a-z-]+):.*## (.*)/\1\t\2/p' GNUmakefile | expand -t 12
+
+build: ## Build the provider
+	cargo build --release --locked
+
+install: build ## Put it where `terraform init` and `tofu init` find it
+	@$(PROVIDER) install
+
+cli:
+	@scripts/install-tools cli
+
+cloud:
+	@scripts/install-tools protoc
+	@scripts/build-cloud
+
+mirror: cli build cloud ## Write .tools/mirror.tfrc, a CLI configuration for running the examples
+	@$(PROVIDER) install "$(TOOLS)/provider-mirror" >/dev/null
+	@printf 'provider_installation {\n  filesystem_mirror { path = "%s" }\n  filesystem_mirror { path = "%s" }\n}\n' \
+		"$(TOOLS)/provider-mirror" "$(TOOLS)/cloud-mirror" >"$(TOOLS)/mirror.tfrc"
+
+demo: mirror ## Show a lost firewall rule, and the fix
+	@scripts/demo
+
+test: cli cloud ## Run every test that needs only one CLI
+	cargo test --locked --lib --test plugin --test values
+	scripts/test-cli "$(TOOLS)/bin/cli" --test acceptance --test stories --test docs
+
+test-all: test ## Also the pinned CLIs, the storage emulators and the release (needs micromamba)
+	@scripts/install-tools $(PINNED_CLIS) null-provider weed azurite gcs-emulator
+	set -e; for cli in $(PINNED_CLIS); do \
+		[[ "$(TOOLS)/bin/$$cli" -ef "$(TOOLS)/bin/cli" ]] || \
+		scripts/test-cli "$(TOOLS)/bin/$$cli" --test acceptance --test stories; \
+	done
+	cargo test --locked --test integrations
+
+test-model: cli ## Run the model-based test at length
+	MODEL_SEEDS=$(or $(MODEL_SEEDS),100..130) MODEL_STEPS=$(or $(MODEL_STEPS),60) \
+		scripts/test-cli "$(TOOLS)/bin/cli" --test acceptance model::
+
+lint: ## Run the formatters in check mode, and the linters (needs micromamba)
+	@scripts/install-tools terraform protoc shellcheck actionlint
+	set -e; for crate in . tests/cloud fuzz; do \
+		cargo fmt --all --check --manifest-path $$crate/Cargo.toml; \
+		PROTOC="$(TOOLS)/bin/protoc" cargo clippy --locked --workspace --all-targets \
+			--manifest-path $$crate/Cargo.toml -- -D warnings; \
+	done
+	"$(TOOLS)/bin/shellcheck" .ci/run scripts/*
+	"$(TOOLS)/bin/actionlint" -shellcheck "$(TOOLS)/bin/shellcheck" .github/workflows/*.yml
+	"$(TOOLS)/bin/terraform" fmt -check -diff -recursive examples
+	"$(TOOLS)/bin/terraform" fmt -check -diff -recursive tests/fixtures
+
+docs: ## Regenerate the reference pages from the schemas
+	UPDATE_DOCS=1 cargo test --locked --test docs reference
+
+bench: build ## Compare with null_resource and terraform_data (Linux; needs micromamba)
+	@scripts/install-tools terraform null-provider
+	TRIGGER_TEST_PROVIDER="$(PROVIDER)" cargo bench --locked --profile dev --bench peers -- $(ONLY)
+
+fuzz: ## Fuzz each parser for FUZZ_SECONDS (needs nightly Rust)
+	@scripts/install-tools cargo-fuzz
+	scripts/fuzz $(FUZZ_SECONDS)
+
+release: $(if $(BINARIES),,build) ## Write signed registry assets to DIST; see docs/publishing.md
+	@TAG="$(TAG)" scripts/release "$(DIST)" "$(GPG_FINGERPRINT)" $(or $(BINARIES),"$$(scripts/platform)=$(PROVIDER)")
