@@ -1,0 +1,35 @@
+//! The `install` subcommand, with an empty home directory and no CLI configuration.
+
+use std::process::Command;
+
+use support::proxy::Proxy;
+use support::{Output, Project, tools};
+
+#[test]
+fn both_clis_find_the_installed_provider_with_the_block_it_prints() {
+    for cli in ["terraform", "tofu", "terraform-1.3"] {
+        let project = Project::empty().with_cli(tools::tool(cli));
+        // Should the CLI look for a registry after all, it gets no further than this.
+        let _proxy = Proxy::start(&project, &[]);
+        let install = || {
+            Output::from(
+                Command::new(tools::provider())
+                    .arg("install")
+                    .env("HOME", project.home())
+                    .output()
+                    .unwrap(),
+            )
+        };
+
+        let printed = install().succeeded().stdout;
+        let (_, block) = printed.split_at(printed.find("terraform {").unwrap());
+
+        project
+            .configure_cli("")
+            .configure(&format!("{block}\nresource \"trigger_replace\" \"t\" {{}}"))
+            .init()
+            .apply();
+        install().succeeded().says("replaced an earlier build");
+        project.plan().does_nothing();
+    }
+}

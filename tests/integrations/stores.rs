@@ -1,0 +1,94 @@
+//! What the tests of every object store share.
+
+use std::net::TcpStream;
+use std::process::Command;
+
+use support::process::Running;
+use support::{Project, tools};
+
+pub fn project() -> Project {
+    Project::empty().with_cli(tools::tool("terraform"))
+}
+
+/// Runs a server until the result is dropped.
+pub fn serve(mut command: Command, project: &Project, port: u16) -> Running {
+    command.current_dir(project.home()).env("HOME", project.home());
+    let mut server = Running::start(command, project.path("unused.log"));
+    server.until("the server listens", |_| TcpStream::connect(("127.0.0.1", port)).is_ok());
+    server
+}
+
+/// A root module that reads `release` from a backend with this `config`.
+pub fn reader(backend: &str, config: &str, arguments: &str) -> String {
+    format!(
+        "data \"trigger_outputs\" \"o\" {{\nbackend = \"{backend}\"\nconfig = {{\n{config}\n}}\n{arguments}\n}}
+         output \"release\" {{ value = \"release ${{data.trigger_outputs.o.values.release}}\" }}"
+    )
+}
+
+/// Has the CLI write through its own backend, and follows it from absent to locked to applied, in
+/// the default workspace and in a named one.
+pub fn assert_follows_a_real_writer(compute: &Project, backend: &str, config: &str) {
+    let network = compute.neighbour("../network");
+    network.module(
+        ".",
+        &format!(
+            r#"terraform {{
+              backend "{backend}" {{
+                {config}
+              }}
+            }}
+            variable "release" {{}}
+            resource "module_gate" "done" {{
+              provider = trigger
+              upstream = var.release
+              file {{ path = "may-finish-${{var.release}}" }}
+            }}
+            output "release" {{ value = module_gate.done.passed ? var.release : null }}"#
+        ),
+    );
+    compute
+        .module(".", &reader(backend, config, ""))
+        .init()
+        .plan_fails()
+        .says("there is no state yet");
+
+    network.write("may-finish-v1", "").set("release", "v1").init().apply();
+    compute.plan().says("release v1");
+
+    let mut writing = network.set("release", "v2").start_apply(&[]);
+    writing.until_logged("it does not exist");
+    compute.configure(&reader(backend, config, "timeout = \"2m\"\ninterval = \"50ms\""));
+    let mut waiting = compute.start_apply(&[]);
+    waiting.until_logged("the state is locked");
+    network.write("may-finish-v2", "");
+    writing.finish().succeeded();
+    waiting.finish().succeeded().says("release v2");
+
+    network.run(&["workspace", "new", "prod"]);
+    compute
+        .configure(&reader(backend, config, "workspace = \"prod\""))
+        .plan_fails()
+        .says("the state is empty");
+    network.set("release", "v1").apply();
+    compute.plan().says("release v1");
+}
+
+/// The least that passes for a state with an output `release`.
+pub fn state_reply() -> support::Reply {
+    let state =
+        support::json!({"version": 4, "outputs": {"release": {"value": "v1", "type": "string"}}});
+    support::Reply::json(state)
+        .header("etag", "\"1\"")
+        .header("last-modified", "Mon, 01 Jan 2024 00:00:00 GMT")
+}
+
+/// Writes a shell script that the CLI and the provider find on their `PATH`.
+pub fn put_on_path(project: &Project, name: &str, script: &str) {
+    use std::os::unix::fs::PermissionsExt;
+    let path = project.home().join("bin").join(name);
+    project
+        .write(&path, format!("#!/bin/sh\n{script}\n"))
+        .env("PATH", format!("{}/bin:/usr/bin:/bin", project.home().display()));
+    std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o755)).unwrap();
+}
