@@ -1,0 +1,28 @@
+//! Measures the provider against its peers, with a real Terraform. Run it with `make bench`.
+//!
+//! Arguments select groups by name. The method is described in `docs/performance.md`.
+
+#![allow(clippy::indexing_slicing, clippy::unwrap_used)]
+
+mod measure;
+mod plans;
+mod scaling;
+mod waiting;
+
+fn main() {
+    let groups: [(&str, fn()); 5] = [
+        ("start", plans::start_up),
+        ("plan", plans::no_op_plans),
+        ("files", plans::hashing_files),
+        ("scaling", scaling::all),
+        ("waiting", waiting::all),
+    ];
+    let chosen: Vec<String> =
+        std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    println!("| Work | Measured | Detail |\n|-|-|-|");
+    for (name, run) in groups {
+        if chosen.is_empty() || chosen.iter().any(|wanted| wanted == name) {
+            run();
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! The provider's own CPU time as the work grows tenfold.
+
+use support::Project;
+use support::process::DebugProvider;
+
+use crate::measure::{cpu_milliseconds, interleaved, plan_milliseconds, project, row, write_tree};
+
+pub fn all() {
+    tenfold("instances", 300, |count| {
+        project(&format!(
+            "resource \"trigger_replace\" \"t\" {{\ncount = {count}\ntriggers = {{ key = count.index }}\n}}"
+        ))
+    });
+    tenfold("keys in a value", 5000, |keys| {
+        let project = project(
+            "resource \"trigger_replace\" \"t\" { triggers = sensitive(jsondecode(file(\"value.json\"))) }",
+        );
+        let value: serde_json::Map<_, _> =
+            (0..keys).map(|key| (format!("key-{key}"), "x".repeat(100).into())).collect();
+        project.write("value.json", serde_json::to_vec(&value).unwrap());
+        project
+    });
+    tenfold("files", 2000, |files| {
+        let project = project("data \"trigger_files\" \"f\" { path = \"src\" }");
+        write_tree(&project, files);
+        project
+    });
+}
+
+fn tenfold(what: &str, size: usize, set_up: impl Fn(usize) -> Project) {
+    // The small case repeats, so that both span about as many clock ticks.
+    let cases = [(size, 10), (size * 10, 1)].map(|(size, repeats)| {
+        let project = set_up(size);
+        project.apply();
+        (DebugProvider::attach(&project), project, repeats)
+    });
+    let [small, large] = interleaved(&cases, 5, |(provider, project, repeats)| {
+        let before = cpu_milliseconds(provider.id());
+        for _ in 0..*repeats {
+            plan_milliseconds(project);
+        }
+        (cpu_milliseconds(provider.id()) - before) / f64::from(*repeats)
+    });
+    row(
+        &format!("{} against {size} {what}", size * 10),
+        format!("{:.1}x the CPU time", large / small),
+        format!("{large:.0} ms, {small:.0} ms"),
+    );
+}
