@@ -59,7 +59,7 @@ lint: ## Run the formatters in check mode, and the linters (needs micromamba)
 	set -e; for crate in . tests/cloud fuzz; do \
 		cargo fmt --all --check --manifest-path $$crate/Cargo.toml; \
 		PROTOC="$(TOOLS)/bin/protoc" cargo clippy --locked --workspace --all-targets \
-			--manifest-path $$crate/Cargo.toml -- -D warnings; \
+			--manifest-path $$crate/Cargo.toml --target-dir target -- -D warnings; \
 	done
 	"$(TOOLS)/bin/shellcheck" .ci/run scripts/*
 	"$(TOOLS)/bin/actionlint" -shellcheck "$(TOOLS)/bin/shellcheck" .github/workflows/*.yml

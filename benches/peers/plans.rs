@@ -48,27 +48,41 @@ pub fn start_up() {
 }
 
 pub fn no_op_plans() {
-    for (count, rounds) in [(1, 41), (300, 15), (1000, 11)] {
-        let peers = [
-            ("trigger_replace", "triggers"),
-            ("null_resource", "triggers"),
-            ("terraform_data", "triggers_replace"),
-        ];
+    let peers = [
+        ("trigger_replace", "triggers"),
+        ("null_resource", "triggers"),
+        ("terraform_data", "triggers_replace"),
+        // The control: the same provider process, with 3 attributes in place of 10.
+        ("trigger_receipt", "trigger_id = \"id\"\ndependents"),
+    ];
+    for (count, rounds) in [(1, 41), (300, 11), (1000, 7)] {
         let projects = peers.map(|(kind, argument)| {
-            let project = project(&format!("resource \"{kind}\" \"t\" {{\ncount = {count}\n{argument} = {{ key = \"value-${{count.index}}\" }}\n}}"));
+            let body =
+                format!("count = {count}\n{argument} = {{ key = \"value-${{count.index}}\" }}");
+            let project = project(&format!("resource \"{kind}\" \"t\" {{\n{body}\n}}"));
             project.apply();
             project
         });
-        let [ours, null, built_in] = interleaved(&projects, rounds, plan_milliseconds);
+        let [ours, null, built_in, control] = interleaved(&projects, rounds, plan_milliseconds);
+        let ratios = |time: f64| {
+            format!("{:.2}x null, {:.2}x `terraform_data`", time / null, time / built_in)
+        };
         row(
             &format!("No-op plan of {count}"),
-            format!("{:.2}x null, {:.2}x `terraform_data`", ours / null, ours / built_in),
+            ratios(ours),
             format!("{ours:.0} ms, {null:.0} ms, {built_in:.0} ms"),
         );
+        if count > 1 {
+            row(
+                &format!("Control: {count} of `trigger_receipt`"),
+                ratios(control),
+                format!("{control:.0} ms"),
+            );
+        }
         if count == 1000 {
             let [ours, null] = [&projects[0], &projects[1]].map(peak_provider_mib);
             row(
-                "Peak memory in that plan",
+                "Peak memory in the plan of 1000",
                 format!("{ours:.1} MiB"),
                 format!("null: {null:.1} MiB"),
             );

@@ -1,5 +1,6 @@
 //! The `cli` backend: runs `output -json`, and so reads whatever that program can.
 
+use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::Output;
@@ -9,7 +10,7 @@ use std::{env, io, path};
 use async_trait::async_trait;
 
 use super::config::Key;
-use super::state::MAX_OUTPUTS_BYTES;
+use super::state::{MAX_OUTPUTS_BYTES, RawOutput};
 use super::{Backend, Request, Snapshot, Source};
 use crate::process;
 use crate::verdict::{Shut, Verdict};
@@ -70,7 +71,7 @@ impl Source for CliState {
         if !output.status.success() {
             return Err(explain(&output));
         }
-        let outputs = serde_json::from_slice(&output.stdout).map_err(|_| {
+        let outputs = find_outputs(&output.stdout).ok_or_else(|| {
             Shut::hopeless("`output -json` printed something other than outputs; check \"binary\"")
         })?;
         Snapshot::new(outputs, false).map(Arc::new)
@@ -96,6 +97,13 @@ impl CliState {
     }
 }
 
+/// Warnings, and wrappers' own lines, can come before or after the JSON on standard output.
+fn find_outputs(printed: &[u8]) -> Option<BTreeMap<String, RawOutput>> {
+    let lines = printed.split_inclusive(|&byte| byte == b'\n');
+    let start = lines.take_while(|line| !line.starts_with(b"{")).map(<[u8]>::len).sum();
+    serde_json::Deserializer::from_slice(printed.get(start..)?).into_iter().next()?.ok()
+}
+
 /// Sorts a failure by what the CLI printed, which may hold secrets and is never repeated.
 fn explain(output: &Output) -> Shut {
     let printed = String::from_utf8_lossy(&output.stderr).to_lowercase();
@@ -109,5 +117,17 @@ fn explain(output: &Output) -> Shut {
         Shut::not_yet(format!("{failed}. The directory is not initialised"))
     } else {
         Shut::not_yet(format!("{failed}. Run it there to see why"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn outputs_are_found_among_warnings() {
+        let printed = b"Warning: one\r\n{\n  \"a\": {\"value\": 1}\n}\n\nWarning: two {}\n";
+        assert_eq!(Vec::from_iter(find_outputs(printed).unwrap().into_keys()), ["a"]);
+        assert!(find_outputs(b"Usage: wrapper").is_none());
     }
 }

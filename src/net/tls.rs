@@ -32,13 +32,13 @@ pub fn crypto() -> CryptoProvider {
     crypto::ring::default_provider()
 }
 
-/// The certificates in `pem`, if there is at least one and all are well formed.
+/// The certificates in `pem`, if at least one is usable.
 pub fn certificates(pem: &str) -> Option<Vec<CertificateDer<'static>>> {
     let found: Vec<_> =
         CertificateDer::pem_slice_iter(pem.as_bytes()).collect::<Result<_, _>>().ok()?;
     let usable =
-        found.iter().all(|certificate| webpki::anchor_from_trusted_cert(certificate).is_ok());
-    (usable && !found.is_empty()).then_some(found)
+        found.iter().any(|certificate| webpki::anchor_from_trusted_cert(certificate).is_ok());
+    usable.then_some(found)
 }
 
 pub fn config(options: &TlsOptions) -> Result<ClientConfig, String> {

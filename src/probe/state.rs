@@ -63,13 +63,13 @@ fn target(block: &Value) -> Value {
     if let Value::List(names) = &mut outputs {
         names.sort_by(|a, b| a.as_str().cmp(&b.as_str()));
     }
-    Value::List(vec![
-        BACKEND.of(block).clone(),
-        location,
-        workspace,
-        outputs,
-        EXPECT.of(block).clone(),
-    ])
+    // Asking for nothing is the same target however it is spelled.
+    let [outputs, expect] = [outputs, EXPECT.of(block).clone()].map(|asked| {
+        let is_empty = asked.items().is_some_and(<[_]>::is_empty)
+            || asked.entries().is_some_and(Entries::is_empty);
+        if is_empty { Value::Null } else { asked }
+    });
+    Value::List(vec![BACKEND.of(block).clone(), location, workspace, outputs, expect])
 }
 
 pub fn validate(block: &Value) -> Result<(), Diagnostic> {

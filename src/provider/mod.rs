@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use tokio_util::sync::CancellationToken;
 
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::Diagnostic;
 use crate::resources::{self, DataSource, Function, Plan, PlanRequest, Resource, Run, State};
 use crate::schema::{Schema, Signature};
 use crate::value::{Value, json};
@@ -154,7 +154,7 @@ impl Provider {
             checks::write_only(attribute, !value.is_null(), cli_has_write_only)
                 .or_else(|| checks::known_at_plan(attribute, value))
         });
-        if let Some(error) = found.into_iter().find(|found| found.severity == Severity::Error) {
+        if let Some(error) = found.into_iter().next() {
             return Err(error);
         }
 

@@ -201,7 +201,7 @@ impl NestedBlock {
 
 impl Attribute {
     /// The error in `value`, as far as it is known.
-    pub(crate) fn validate(&self, value: &Value) -> Option<Diagnostic> {
+    pub fn validate(&self, value: &Value) -> Option<Diagnostic> {
         if value.is_null() || value.is_unknown() {
             return None;
         }

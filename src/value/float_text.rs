@@ -16,8 +16,7 @@ const LONGEST_LIKELY_LITERAL: usize = 40;
 /// last place of it.
 pub(super) fn shortest(value: f64) -> String {
     let Some((mantissa, exponent)) = decompose(value) else {
-        // Adding zero turns -0 into 0, which is how it comes back from state.
-        return (value + 0.0).to_string();
+        return value.to_string();
     };
     let [low, exact, high] = [2 * mantissa - 1, 2 * mantissa, 2 * mantissa + 1]
         .map(|halves| exact_digits(halves, exponent - 1));

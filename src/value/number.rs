@@ -36,6 +36,10 @@ impl Number {
         if value.is_nan() {
             return Err(DecodeError::Expected("a number"));
         }
+        // Older CLIs send 2^70 as a float. Sent back as one, state would keep only 17 digits of it.
+        if value.fract() == 0.0 {
+            return Self::parse(&format!("{value:.0}"));
+        }
         Ok(Self(Wire::Float(value)))
     }
 

@@ -84,7 +84,10 @@ fn prod_refuses_a_release_until_staging_has_finished_it() {
     apply("integration", "v2").succeeded();
     std::fs::remove_file(project.path("healthy")).unwrap();
     apply("staging", "v2").failed().says("deployment: Creation complete");
-    project.write("healthy", "").apply_with(&["-refresh-only", "-var-file=staging.tfvars"]);
+    assert_prod_refuses("v2");
+    // Nor may this publish the release. Some CLIs run it, and others refuse to.
+    project.write("healthy", "").env("TF_WORKSPACE", "staging");
+    project.attempt(&["apply", "-auto-approve", "-refresh-only", "-var-file=staging.tfvars"]);
     assert_prod_refuses("v2");
 
     apply("staging", "v2").succeeded();

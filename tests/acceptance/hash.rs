@@ -5,10 +5,10 @@ use support::Project;
 
 const SEED: u64 = 20_240_229;
 
-// Not backspace or form feed, which CLIs before Terraform 1.8 escape differently.
+// Not backspace, form feed or delete, which Terraform 1.3 escapes differently.
 const CHARACTERS: [&str; 18] = [
     "a", "B", "7", " ", "!", "é", "日", "😀", "<", ">", "&", "\\\"", "\\\\", "\\n", "\\t",
-    "\\u0001", "\\u007f", "\\u2028",
+    "\\u0001", "\\u00a0", "\\u2028",
 ];
 
 fn string(rng: &mut Rng) -> String {

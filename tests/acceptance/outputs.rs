@@ -159,6 +159,8 @@ fn a_rearmed_gate_warns_if_the_state_is_shut_and_then_waits() {
     let (compute, network) = with_network(&gate(&probe), "");
     compute.apply();
 
+    let respelled = "outputs = []\nworkspace = \"default\"\nexpect =";
+    compute.edit("expect =", respelled).plan().does(&[("module_gate.g", Update)]);
     compute
         .edit("\"v1\"", "\"v2\"")
         .plan()

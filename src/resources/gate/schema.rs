@@ -84,7 +84,7 @@ pub const PASSED: Field<bool> = Field::computed(
      an output that a failed apply does not publish.",
 );
 
-/// How the gate waits. What is still unknown is given its default.
+/// How the gate waits. A duration that is still unknown counts as zero.
 pub fn timing(config: &Value) -> Result<Timing, Diagnostic> {
     Ok(Timing {
         timeout: TIMEOUT.read(config)?.unwrap_or_default(),
