@@ -6,12 +6,12 @@ use support::process::DebugProvider;
 use crate::measure::{cpu_milliseconds, interleaved, plan_milliseconds, project, row, write_tree};
 
 pub fn all() {
-    tenfold("instances", 300, |count| {
+    tenfold("instances", 100, |count| {
         project(&format!(
             "resource \"trigger_replace\" \"t\" {{\ncount = {count}\ntriggers = {{ key = count.index }}\n}}"
         ))
     });
-    tenfold("keys in a value", 5000, |keys| {
+    tenfold("keys in a value", 2000, |keys| {
         let project = project(
             "resource \"trigger_replace\" \"t\" { triggers = sensitive(jsondecode(file(\"value.json\"))) }",
         );
@@ -20,7 +20,7 @@ pub fn all() {
         project.write("value.json", serde_json::to_vec(&value).unwrap());
         project
     });
-    tenfold("files", 2000, |files| {
+    tenfold("files", 1000, |files| {
         let project = project("data \"trigger_files\" \"f\" { path = \"src\" }");
         write_tree(&project, files);
         project
@@ -29,12 +29,12 @@ pub fn all() {
 
 fn tenfold(what: &str, size: usize, set_up: impl Fn(usize) -> Project) {
     // The small case repeats, so that both span about as many clock ticks.
-    let cases = [(size, 10), (size * 10, 1)].map(|(size, repeats)| {
+    let cases = [(size, 20), (size * 10, 2)].map(|(size, repeats)| {
         let project = set_up(size);
         project.apply();
         (DebugProvider::attach(&project), project, repeats)
     });
-    let [small, large] = interleaved(&cases, 5, |(provider, project, repeats)| {
+    let [small, large] = interleaved(&cases, 3, |(provider, project, repeats)| {
         let before = cpu_milliseconds(provider.id());
         for _ in 0..*repeats {
             plan_milliseconds(project);

@@ -10,8 +10,8 @@ use std::{env, io, path};
 use async_trait::async_trait;
 
 use super::config::Key;
-use super::state::{MAX_OUTPUTS_BYTES, RawOutput};
-use super::{Backend, Request, Snapshot, Source};
+use super::state::{MAX_OUTPUTS_BYTES, RawOutput, outputs_too_large};
+use super::{Backend, Request, Snapshot, Source, named};
 use crate::process;
 use crate::verdict::{Shut, Verdict};
 
@@ -52,26 +52,16 @@ impl Source for CliState {
         if !self.dir.is_dir() {
             return Err(Shut::not_yet("the directory does not exist"));
         }
-        let output = match &self.binary {
-            Some(binary) => self.run(binary).await,
-            None => match self.run("terraform".as_ref()).await {
-                Err(error) if error.kind() == ErrorKind::NotFound => {
-                    self.run("tofu".as_ref()).await
-                }
-                output => output,
-            },
-        };
-        let output = output.map_err(|error| match error.kind() {
-            ErrorKind::FileTooLarge => Shut::hopeless(format!(
-                "its outputs are larger than {} MiB",
-                MAX_OUTPUTS_BYTES >> 20
-            )),
-            _ => Shut::hopeless(format!("the CLI cannot be started: {error}; check \"binary\"")),
-        })?;
-        if !output.status.success() {
-            return Err(explain(&output));
+        // Asked for a workspace that does not exist, some backends lock it and create it.
+        if let Some(wanted) = named(self.workspace.as_deref()) {
+            let listed = self.run(["workspace", "list"], None).await?;
+            let is_wanted = |line: &str| line.trim_start_matches('*').trim() == wanted;
+            if !String::from_utf8_lossy(&listed).lines().any(is_wanted) {
+                return Err(Shut::not_yet("the workspace does not exist"));
+            }
         }
-        let outputs = find_outputs(&output.stdout).ok_or_else(|| {
+        let printed = self.run(["output", "-json"], self.workspace.as_deref()).await?;
+        let outputs = find_outputs(&printed).ok_or_else(|| {
             Shut::hopeless("`output -json` printed something other than outputs; check \"binary\"")
         })?;
         Snapshot::new(outputs, false).map(Arc::new)
@@ -79,12 +69,38 @@ impl Source for CliState {
 }
 
 impl CliState {
-    async fn run(&self, binary: &Path) -> io::Result<Output> {
+    /// What the command printed, if it succeeded.
+    async fn run(&self, arguments: [&str; 2], workspace: Option<&str>) -> Verdict<Vec<u8>> {
+        let with = |binary| self.run_binary(binary, arguments, workspace);
+        let output = match &self.binary {
+            Some(binary) => with(binary).await,
+            None => match with(Path::new("terraform")).await {
+                Err(error) if error.kind() == ErrorKind::NotFound => with(Path::new("tofu")).await,
+                output => output,
+            },
+        };
+        let output = output.map_err(|error| match error.kind() {
+            ErrorKind::FileTooLarge => outputs_too_large(),
+            _ => Shut::hopeless(format!("the CLI cannot be started: {error}; check \"binary\"")),
+        })?;
+        if output.status.success() {
+            Ok(output.stdout)
+        } else {
+            Err(explain(&arguments.join(" "), &output))
+        }
+    }
+
+    async fn run_binary(
+        &self,
+        binary: &Path,
+        arguments: [&str; 2],
+        workspace: Option<&str>,
+    ) -> io::Result<Output> {
         // Like `dir`, a relative path to the program starts at this root module.
         let is_path = binary.components().count() > 1;
         let mut command =
             process::command(if is_path { path::absolute(binary)? } else { binary.to_owned() });
-        command.args(["output", "-json"]).current_dir(&self.dir).env("CHECKPOINT_DISABLE", "1");
+        command.args(arguments).current_dir(&self.dir).env("CHECKPOINT_DISABLE", "1");
         for name in OWN_RUN_VARIABLES {
             command.env_remove(name);
         }
@@ -92,7 +108,7 @@ impl CliState {
         if env::var_os("TF_DATA_DIR").is_some_and(|dir| Path::new(&dir).is_absolute()) {
             command.env_remove("TF_DATA_DIR");
         }
-        command.envs(self.workspace.iter().map(|name| ("TF_WORKSPACE", name)));
+        command.envs(workspace.map(|name| ("TF_WORKSPACE", name)));
         process::output(command, MAX_OUTPUTS_BYTES).await
     }
 }
@@ -105,10 +121,10 @@ fn find_outputs(printed: &[u8]) -> Option<BTreeMap<String, RawOutput>> {
 }
 
 /// Sorts a failure by what the CLI printed, which may hold secrets and is never repeated.
-fn explain(output: &Output) -> Shut {
+fn explain(command: &str, output: &Output) -> Shut {
     let printed = String::from_utf8_lossy(&output.stderr).to_lowercase();
     let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| printed.contains(phrase));
-    let failed = format!("`output -json` failed: {}", process::describe(output.status));
+    let failed = format!("`{command}` failed: {}", process::describe(output.status));
     if mentions(&["decryption failed", "state file is encrypted", "key provider", "key_provider"]) {
         Shut::hopeless(format!(
             "{failed}. The state is encrypted; use binary = \"tofu\" and give it the key"

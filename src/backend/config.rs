@@ -90,7 +90,7 @@ pub fn check(backend: &str, keys: &[Key], config: &Value) -> Result<(), String> 
         config.entries().into_iter().flatten().filter(|(_, value)| !value.is_null())
     {
         match keys.iter().find(|key| key.name == name) {
-            Some(_) if value.is_unknown() => {}
+            _ if value.is_unknown() => {}
             Some(key) => key.check(backend, value)?,
             // A feature that is switched off needs no support.
             None if *value.bare() == Value::Bool(false) => {}

@@ -24,7 +24,7 @@ use self::config::{Config, Key};
 use crate::value::Value;
 use crate::verdict::{Shut, Verdict};
 
-pub(crate) const DEFAULT_WORKSPACE: &str = "default";
+const DEFAULT_WORKSPACE: &str = "default";
 
 /// Ends the error for whatever a backend can do and this provider cannot.
 const USE_CLI: &str = "backend = \"cli\" reads any state that the CLI itself can";
@@ -77,8 +77,11 @@ impl Backend {
     }
 
     /// The settings that say where the state is, as opposed to how to get at it.
-    pub fn location(&self, config: &Value) -> Value {
-        config::location(self.keys, config)
+    pub fn location(&self, config: &Value, workspace: &Value) -> Value {
+        // For `cli`, no workspace means the selected one, which need not be the default.
+        let is_default = workspace.is_null() && self.name != cli::BACKEND.name;
+        let workspace = if is_default { DEFAULT_WORKSPACE.into() } else { workspace.clone() };
+        Value::List(vec![self.name.into(), config::location(self.keys, config), workspace])
     }
 
     pub fn open(&self, request: &Request<'_>) -> Result<Box<dyn Source>, String> {

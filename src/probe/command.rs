@@ -47,8 +47,9 @@ struct CommandProbe {
 #[async_trait]
 impl Probe for CommandProbe {
     fn subject(&self) -> String {
-        // A whole command line put in one string by mistake must not be shown either.
-        format!("command {}", self.argv.program.split_whitespace().next().unwrap_or_default())
+        // Nor may a command line, or a `NAME=secret`, be shown that was put here by mistake.
+        let mut words = self.argv.program.split(|c: char| c.is_whitespace() || c == '=');
+        format!("command {}", words.next().unwrap_or_default())
     }
 
     async fn check(&mut self) -> Verdict {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 use regex::bytes::Regex;
-use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use reqwest::header::{CONNECTION, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Method, StatusCode, Url};
 
 use super::{Kind, Probe};
@@ -65,6 +65,9 @@ const CA_PEM: Field<CaPem> =
     Field::optional("ca_pem", "Certificates to trust besides the system's.");
 const INSECURE: Field<bool> = Field::optional("insecure", "Accepts any certificate.");
 
+/// More than any server takes, and far fewer than make `HeaderMap` panic.
+const MAX_HEADERS: usize = 1000;
+
 fn validate(block: &Value) -> Result<(), Diagnostic> {
     let checks_body =
         BODY_CONTAINS.read(block)?.is_some() || BODY_MATCHES.of(block).as_str().is_some();
@@ -82,6 +85,8 @@ fn validate(block: &Value) -> Result<(), Diagnostic> {
 fn build(block: &Value) -> Result<Box<dyn Probe>, Diagnostic> {
     let mut headers = HEADERS.read(block)?.unwrap_or_default();
     headers.extend(HEADERS_WO.read(block)?.unwrap_or_default());
+    // A kept connection would go on reaching the old server after DNS or a balancer has moved on.
+    headers.entry(CONNECTION).or_insert(HeaderValue::from_static("close"));
     Ok(Box::new(HttpProbe {
         url: URL.get(block)?,
         method: METHOD.read(block)?.unwrap_or_default(),
@@ -216,7 +221,10 @@ impl Argument for HeaderMap {
             let content = HeaderValue::try_from(content).map_err(|_| {
                 format!("The value of \"{name}\" holds a line break or control character. Try trimspace().")
             })?;
-            headers.try_append(name, content).or(Err("There are too many headers."))?;
+            if headers.len() == MAX_HEADERS {
+                return Err(format!("There may be at most {MAX_HEADERS} headers."));
+            }
+            headers.append(name, content);
         }
         Ok(headers)
     }

@@ -52,24 +52,20 @@ pub const EXPECT: Field<Object> = Field::optional(
 
 fn target(block: &Value) -> Value {
     let location = match BACKEND.read(block) {
-        Ok(Some(backend)) => backend.location(CONFIG.of(block)),
+        Ok(Some(backend)) => backend.location(CONFIG.of(block), WORKSPACE.of(block)),
         _ => Value::UNKNOWN,
     };
-    let workspace = match WORKSPACE.of(block) {
-        Value::Null => backend::DEFAULT_WORKSPACE.into(),
-        named => named.clone(),
-    };
-    let mut outputs = OUTPUTS.of(block).clone();
-    if let Value::List(names) = &mut outputs {
-        names.sort_by(|a, b| a.as_str().cmp(&b.as_str()));
+    // Null, empty and another order all ask for the same.
+    let mut outputs = OUTPUTS.of(block).items().unwrap_or_default().to_vec();
+    outputs.sort_by(|a, b| a.as_str().cmp(&b.as_str()));
+    // As pairs, because a null entry is an expectation too and the hash would drop it.
+    let expected = EXPECT.of(block).entries().into_iter().flatten();
+    let expected =
+        expected.map(|(name, value)| Value::List(vec![name.as_str().into(), value.clone()]));
+    if OUTPUTS.of(block).is_unknown() || EXPECT.of(block).is_unknown() {
+        return Value::UNKNOWN;
     }
-    // Asking for nothing is the same target however it is spelled.
-    let [outputs, expect] = [outputs, EXPECT.of(block).clone()].map(|asked| {
-        let is_empty = asked.items().is_some_and(<[_]>::is_empty)
-            || asked.entries().is_some_and(Entries::is_empty);
-        if is_empty { Value::Null } else { asked }
-    });
-    Value::List(vec![BACKEND.of(block).clone(), location, workspace, outputs, expect])
+    Value::List(vec![location, Value::List(outputs), Value::List(expected.collect())])
 }
 
 pub fn validate(block: &Value) -> Result<(), Diagnostic> {

@@ -152,14 +152,14 @@ impl wire::provider_server::Provider for Provider {
         request: Request<wire::ApplyRequest>,
     ) -> Reply<wire::ApplyReply> {
         let request = request.into_inner();
+        let mut unfinished = None;
         let applied = async {
             let resource = provider::resource(&request.type_name)?;
             let ty = resource.schema().ty();
-            let planned = State {
-                value: decode(request.planned.as_ref(), ty)?,
-                private: request.private.to_vec(),
-            };
-            self.apply(resource, planned, decode(request.config.as_ref(), ty)?).await
+            let value = decode(request.planned.as_ref(), ty)?;
+            let config = decode(request.config.as_ref(), ty)?;
+            unfinished = resource.unfinished(&value);
+            self.apply(resource, State { value, private: request.private.to_vec() }, config).await
         };
         Ok(Response::new(match applied.await {
             Ok(State { value, private }) => wire::ApplyReply {
@@ -167,8 +167,10 @@ impl wire::provider_server::Provider for Provider {
                 private: private.into(),
                 ..Default::default()
             },
-            // Nothing changed. For a creation the prior state is null, so the next apply tries again.
-            Err(error) => wire::ApplyReply { state: request.prior, ..error.into() },
+            Err(error) => wire::ApplyReply {
+                state: unfinished.as_ref().map_or(request.prior, encode),
+                ..error.into()
+            },
         }))
     }
 

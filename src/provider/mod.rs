@@ -95,11 +95,12 @@ impl Provider {
         self.cli_has_write_only.store(cli_has_write_only, Ordering::Relaxed);
         let block = &resource.schema().block;
         block.fill_defaults(&mut config);
-        let found = block.inspect(&config, &|attribute, value| {
+        let mut found = block.inspect(&config, &|attribute, value| {
             let given = !value.is_null() && !value.is_unknown();
             checks::write_only(attribute, given, cli_has_write_only)
                 .or_else(|| attribute.validate(value))
         });
+        found.retain(|mistake| mistake.path.len() == 1 || resource.uses_blocks(&config));
         if found.is_empty() { resource.validate(&config) } else { found }
     }
 
@@ -208,7 +209,7 @@ impl Walk {
             outcome = work => outcome,
             () = self.stop.cancelled() => Err(Diagnostic::error(
                 "Interrupted",
-                "The wait was stopped and nothing was recorded. The next run starts it again.",
+                "The wait was stopped. The next run starts it again.",
             )),
         }
     }

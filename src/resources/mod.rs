@@ -27,6 +27,11 @@ pub trait Resource: Sync {
         Vec::new()
     }
 
+    /// Whether the nested blocks are in use. Those that are not may hold anything.
+    fn uses_blocks(&self, _config: &Value) -> bool {
+        true
+    }
+
     /// Hears that the CLI is refreshing an instance.
     ///
     /// It cannot change the instance. A trigger dropped from state would come back as a creation,
@@ -41,6 +46,12 @@ pub trait Resource: Sync {
 
     /// Carries out a creation or an update. Destroying only forgets, and needs no code.
     async fn apply(&self, planned: State, config: &Value, run: &Run) -> Result<State, Diagnostic>;
+
+    /// What to record if carrying out `planned` fails or is interrupted. The CLI marks a new
+    /// instance as tainted. `None` leaves the state as it was.
+    fn unfinished(&self, _planned: &Value) -> Option<Value> {
+        None
+    }
 
     /// Takes over another type's instance, for a `moved` block.
     fn adopt(&self, source: &Foreign<'_>) -> Result<State, Diagnostic> {

@@ -148,7 +148,9 @@ fn reduce_entries<'a>(
 }
 
 fn reduce_set<'a>(items: &'a [Value], ignore: &[&[Step]]) -> Node<'a> {
-    let by_position = ignore.iter().any(|steps| matches!(steps, [Step::Key(_), ..]));
+    let by_position = ignore
+        .iter()
+        .any(|steps| matches!(steps, [Step::Key(key), ..] if key.parse::<usize>().is_ok()));
     if by_position && !items.iter().all(Value::is_wholly_known) {
         // Positions in a set are settled only once all of it is known.
         return Node::Unknown;

@@ -121,6 +121,30 @@ fn an_unknown_target_or_number_of_probes_arms_the_gate() {
 }
 
 #[test]
+fn a_gate_that_failed_stays_armed_although_its_upstream_comes_out_the_same() {
+    for (create_before_destroy, wait) in [(false, true), (true, true), (true, false)] {
+        let dependent = format!(
+            "resource \"trigger_replace\" \"vm\" {{\ntriggers = module_gate.g.id\nlifecycle {{ create_before_destroy = {create_before_destroy} }}\n}}"
+        );
+        let body = format!(
+            "upstream = local.server_id\nwait = {wait}\ntimeout = \"0s\"\nfile {{ path = \"ready\" }}"
+        );
+        let project = Project::new(&(gate(&body) + &dependent));
+        project.write("ready", "").apply();
+        project.set("generation", 2).plan();
+        std::fs::remove_file(project.path("ready")).unwrap();
+        project.attempt(&["apply", "saved.tfplan"]).failed();
+
+        project.apply_fails().says("it does not exist");
+        project.attempt(&["untaint", "module_gate.g"]);
+        project.apply_fails().says("it does not exist");
+
+        project.write("ready", "").apply();
+        project.plan().does_nothing();
+    }
+}
+
+#[test]
 fn require_fails_the_plan_and_names_each_path() {
     let project = Project::applied(&gate(
         "upstream = { a = \"x\", b = [1], c = false }\nrequire = [\"a\", \"b\", \"c\"]",
@@ -151,7 +175,7 @@ fn require_is_checked_at_apply_if_it_is_unknown_until_then() {
 #[test]
 fn a_disabled_gate_passes_without_require_or_probes() {
     let project = Project::applied(&gate(
-        "enabled = false\nwait = false\nrequire = [\"id\"]\nfile { path = \"never\" }",
+        "enabled = false\nwait = false\nrequire = [\"id\"]\nfile { path = \"never\" }\ntcp { address = \":5432\" }",
     ));
     assert_eq!(project.state("module_gate.g")["passed"], true);
 }

@@ -134,6 +134,11 @@ fn a_setting_that_would_be_ignored_is_refused_at_validate() {
     ] {
         compute.configure(&reader(arguments)).validate_fails().says(advice);
     }
+    let switched_off =
+        "backend = \"s3\"\nconfig = { bucket = \"b\", key = \"k\", use_fips_endpoint = var.fips }";
+    compute
+        .configure(&(reader(switched_off) + "variable \"fips\" { default = false }"))
+        .run(&["validate"]);
 }
 
 #[test]
@@ -161,6 +166,7 @@ fn a_rearmed_gate_warns_if_the_state_is_shut_and_then_waits() {
 
     let respelled = "outputs = []\nworkspace = \"default\"\nexpect =";
     compute.edit("expect =", respelled).plan().does(&[("module_gate.g", Update)]);
+    compute.edit("\"v1\"", "\"v1\", paused = null").plan().replaces(&["module_gate.g"]);
     compute
         .edit("\"v1\"", "\"v2\"")
         .plan()
@@ -181,6 +187,8 @@ fn the_cli_backend_reads_the_named_workspace_and_not_this_runs() {
     );
     let (compute, network) =
         with_network(&reader(&format!("{settings}\nworkspace = \"prod\"")), "");
+    compute.plan_fails().says("the workspace does not exist");
+    assert!(!network.path("terraform.tfstate.d").exists());
     network.run(&["workspace", "new", "prod"]);
     network.set("release", "v2").apply();
     network.run(&["workspace", "select", "default"]);

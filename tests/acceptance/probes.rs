@@ -35,6 +35,7 @@ fn a_gate_waits_until_every_probe_passes() {
     let _listener = TcpListener::bind(("127.0.0.1", port)).unwrap();
 
     apply.finish().succeeded();
+    assert!(server.requests().iter().all(|request| request.header("connection") == "close"));
 }
 
 #[test]
@@ -180,9 +181,16 @@ mod command {
 
     #[test]
     fn a_missing_program_fails_at_once() {
-        Project::new(&gate("command { argv = [\"no-such-program\"] }"))
-            .apply_fails()
-            .says("Waiting would not help");
+        let project =
+            Project::new(&(gate("command { argv = [var.line] }") + "variable \"line\" {}"));
+        for line in ["no-such-program", "psql --password hunter2", "PGPASSWORD=hunter2 psql"] {
+            project.set("line", line).plan();
+            project
+                .attempt(&["apply", "saved.tfplan"])
+                .failed()
+                .says("Waiting would not help")
+                .never_says("hunter2");
+        }
     }
 
     #[test]
@@ -201,10 +209,8 @@ mod command {
         apply.finish().failed().says("Interrupt");
 
         assert_grandchild_ends(&project);
-        assert!(
-            project.state("module_gate.g").is_null()
-                && !project.state("trigger_replace.parent").is_null()
-        );
+        assert_eq!(project.state("module_gate.g")["passed"], false);
+        assert!(!project.state("trigger_replace.parent").is_null());
     }
 
     #[test]

@@ -145,6 +145,10 @@ impl StateReader {
     }
 }
 
+pub(super) fn outputs_too_large() -> Shut {
+    Shut::hopeless(format!("its outputs are larger than {} MiB", MAX_OUTPUTS_BYTES >> 20))
+}
+
 fn not_state() -> Shut {
     Shut::hopeless("it is not a Terraform state file")
 }

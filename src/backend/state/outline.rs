@@ -4,7 +4,7 @@
 //! download to skip it. This scanner follows only strings and brackets, and leaves the parsing of
 //! what it keeps to serde.
 
-use super::{MAX_OUTPUTS_BYTES, not_state};
+use super::{MAX_OUTPUTS_BYTES, not_state, outputs_too_large};
 use crate::backend::absent;
 use crate::verdict::{Shut, Verdict};
 
@@ -150,12 +150,7 @@ impl Outline {
         match self.place {
             Place::Skipped { .. } => return Ok(()),
             Place::Key(start) if length - start > MAX_KEY_BYTES => return Err(not_state()),
-            _ if length > MAX_OUTPUTS_BYTES => {
-                return Err(Shut::hopeless(format!(
-                    "its outputs are larger than {} MiB",
-                    MAX_OUTPUTS_BYTES >> 20
-                )));
-            }
+            _ if length > MAX_OUTPUTS_BYTES => return Err(outputs_too_large()),
             _ => self.kept.extend_from_slice(bytes),
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! Whether an existing gate is armed again. This is the whole rule, as a pure function.
 
-use super::schema::{ENABLED, HASH, UPSTREAM};
+use super::schema::{ENABLED, HASH, PASSED, UPSTREAM};
 use crate::diagnostic::{AttributePath, PathStep};
 use crate::probe::{KINDS, Kind};
 use crate::value::{Canonical, Comparison, Hash, Value};
@@ -15,6 +15,8 @@ pub fn causes(prior: &Value, config: &Value) -> Vec<AttributePath> {
         // Terraform prints no "forces replacement" beside a value of any type.
         (HASH.name(), upstream_changed),
         (ENABLED.name(), enabled(config) && !enabled(prior)),
+        // A gate that failed is tainted, but `untaint` must not open it.
+        (PASSED.name(), *PASSED.of(prior) == Value::Bool(false)),
     ];
     let arguments =
         arguments.into_iter().filter(|(_, arms)| *arms).map(|(name, _)| vec![PathStep::Name(name)]);

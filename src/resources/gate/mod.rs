@@ -26,7 +26,15 @@ impl Resource for ModuleGate {
     }
 
     fn validate(&self, config: &Value) -> Vec<Diagnostic> {
+        if !self.uses_blocks(config) {
+            return Vec::new();
+        }
         probes::validate(config).chain(check_stable_for(config)).collect()
+    }
+
+    /// A module that is switched off gives empty hosts and names.
+    fn uses_blocks(&self, config: &Value) -> bool {
+        *ENABLED.of(config) != Value::Bool(false)
     }
 
     async fn plan(&self, request: PlanRequest, _run: &Run) -> Result<Plan, Diagnostic> {
@@ -73,6 +81,15 @@ impl Resource for ModuleGate {
             PASSED.set(&mut gate, true);
         }
         Ok(gate.into())
+    }
+
+    /// With nothing recorded, `create_before_destroy` would bring back the old gate, which has
+    /// passed. A tainted one is armed again by the next plan.
+    fn unfinished(&self, planned: &Value) -> Option<Value> {
+        let mut gate = planned.clone();
+        ID.set(&mut gate, random::id().ok()?);
+        PASSED.set(&mut gate, false);
+        Some(gate)
     }
 }
 

@@ -80,7 +80,8 @@ pub const HASH: Field<String> =
 
 pub const PASSED: Field<bool> = Field::computed(
     "passed",
-    "Unknown until the gate has passed, then true. `module_gate.NAME.passed ? VALUE : null` makes \
+    "Unknown until the gate has passed, then true; false in state after a failed wait. \
+     `module_gate.NAME.passed ? VALUE : null` makes \
      an output that a failed apply does not publish.",
 );
 

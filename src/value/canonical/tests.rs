@@ -50,7 +50,7 @@ fn an_ignored_field_does_not_count_through_the_order_of_a_set() {
     let before = set(json!([{"at": "1", "name": "b"}, {"at": "2", "name": "a"}]));
     let after = set(json!([{"at": "?", "name": "a"}, {"at": "4", "name": "b"}]));
     for rules in [before, after] {
-        assert_eq!(hash(&rules, &["*.at"]), sha256(r#"[{"name":"a"},{"name":"b"}]"#));
+        assert_eq!(hash(&rules, &["*.at", "no_index"]), sha256(r#"[{"name":"a"},{"name":"b"}]"#));
     }
 }
 
