@@ -10,12 +10,13 @@ mod scaling;
 mod waiting;
 
 fn main() {
-    let groups: [(&str, fn()); 5] = [
+    let groups: [(&str, fn()); 6] = [
         ("start", plans::start_up),
         ("plan", plans::no_op_plans),
         ("files", plans::hashing_files),
         ("scaling", scaling::all),
         ("waiting", waiting::all),
+        ("interrupt", waiting::interrupting_one_gate),
     ];
     let chosen: Vec<String> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();

@@ -3,7 +3,7 @@
 use std::thread::sleep;
 use std::time::Duration;
 
-use support::process::{eventually, status_field};
+use support::process::{Running, eventually, status_field};
 use support::{Reply, Server, fixtures};
 
 use crate::measure::{children, cpu_milliseconds, milliseconds, peak_provider_mib, project, row};
@@ -20,7 +20,7 @@ fn idle_gates() {
         "resource \"module_gate\" \"g\" {{\nprovider = trigger\ncount = 200\nhttp {{ url = \"{}\" }}\n}}",
         server.url("/")
     ));
-    let mut apply = support::process::Running::start(
+    let mut apply = Running::start(
         project.command(&["apply", "-auto-approve", "-parallelism=200"]),
         project.path("no.log"),
     );
@@ -38,15 +38,24 @@ fn idle_gates() {
     );
     row("200 gates polling over HTTP", format!("{share:.1}% of a core"), detail);
 
+    interrupt("Ctrl-C during that wait", apply);
+}
+
+pub fn interrupting_one_gate() {
+    let project = project(
+        "resource \"module_gate\" \"g\" {\nprovider = trigger\nfile { path = \"never\" }\n}",
+    );
+    let mut apply = project.start_apply(&[]);
+    apply.until_logged("still waiting");
+    interrupt("Ctrl-C with one gate waiting", apply);
+}
+
+fn interrupt(work: &str, mut apply: Running) {
     let stopping = milliseconds(|| {
         apply.interrupt();
         apply.finish().failed();
     });
-    row(
-        "Ctrl-C during that wait",
-        format!("{stopping:.0} ms"),
-        "until the CLI has exited".to_owned(),
-    );
+    row(work, format!("{stopping:.0} ms"), "until the CLI has exited".to_owned());
 }
 
 fn opening() {

@@ -12,7 +12,7 @@ pub fn causes(prior: &Value, config: &Value) -> Vec<AttributePath> {
     let upstream_changed = upstream(config).compare(&upstream(prior)) != Comparison::Same;
     let arguments = [
         (UPSTREAM.name(), upstream_changed),
-        // Terraform prints no "forces replacement" beside a value of any type.
+        // Terraform prints no "forces replacement" beside a known value of any type.
         (HASH.name(), upstream_changed),
         (ENABLED.name(), enabled(config) && !enabled(prior)),
         // A gate that failed is tainted, but `untaint` must not open it.

@@ -163,7 +163,7 @@ fn plan_change(
         }
         Decision::Accept => State::from(accepted(&prior.value, config, &change)).into(),
         Decision::Fire => {
-            // Terraform prints no "forces replacement" beside a value of any type, so `hash` joins it.
+            // Terraform prints no "forces replacement" beside a known value of any type.
             let causes = [
                 (change.triggers, TRIGGERS.name()),
                 (change.triggers, HASH.name()),
