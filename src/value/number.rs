@@ -36,11 +36,8 @@ impl Number {
         if value.is_nan() {
             return Err(DecodeError::Expected("a number"));
         }
-        // Older CLIs send 2^70 as a float. Sent back as one, state would keep only 17 digits of it.
-        if value.fract() == 0.0 {
-            return Self::parse(&format!("{value:.0}"));
-        }
-        Ok(Self(Wire::Float(value)))
+        // Adding zero turns -0 into 0, which is how it comes back from state.
+        Ok(Self(Wire::Float(value + 0.0)))
     }
 
     /// The number as an integer, if it came as one.

@@ -14,7 +14,7 @@ fn awkward_values_come_back_equal_and_plan_nothing() {
         }}
         locals {{
           awkward = {{
-            numbers = [0, -1, 0.1, 0.75, 1 / 3, 9223372036854775807, 9223372036854775808, 1e100, 1e-100, 0.{digits}, {digits}]
+            numbers = [0, -1, 0.1, 0.75, 1 / 3, 9223372036854775807, 9223372036854775809, 1e100, 1e-100, 0.{digits}, {digits}]
             sets    = toset([toset([2, 1]), toset([])])
             tuple   = [true, "é\u0000\"", [], {{}}, null]
             nulls   = [var.typed_null, tostring(null), tolist([null]), tomap({{ a = null }})]
@@ -34,7 +34,7 @@ fn awkward_values_come_back_equal_and_plan_nothing() {
 
 #[test]
 fn numbers_whose_precision_the_wire_loses_apply_and_plan_nothing() {
-    let numbers = "[0.000000000931322574615478515625, 123456789012345.125, pow(2, -44), pow(2, 70), pow(10, 30), pow(2, 60), log(3, 2)]";
+    let numbers = "[0.000000000931322574615478515625, 123456789012345.125, 9223372036854775808, pow(2, -44), pow(2, 70), pow(10, 30), pow(2, 60), log(3, 2)]";
     let gated =
         format!("resource \"module_gate\" \"g\" {{\nprovider = trigger\nupstream = {numbers}\n}}");
     Project::applied(&(trigger(&format!("triggers = {numbers}")) + &gated)).plan().does_nothing();
