@@ -5,8 +5,9 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use futures_util::TryStreamExt;
 use object_store::path::Path;
-use object_store::{GetOptions, GetResult, ObjectStore, RetryConfig};
+use object_store::{GetOptions, ObjectStore, RetryConfig};
 use reqwest::StatusCode;
+use reqwest::header::HeaderMap;
 
 use super::state::StateReader;
 use super::transport::Transport;
@@ -33,11 +34,11 @@ pub struct Bucket<S> {
 }
 
 impl<S: ObjectStore> Bucket<S> {
-    /// `None` if there is no such object.
-    pub async fn get(&self, path: &Path, options: GetOptions) -> Verdict<Option<GetResult>> {
-        match self.store.get_opts(path, options).await {
-            Ok(object) => Ok(Some(object)),
-            Err(object_store::Error::NotFound { .. }) => Ok(None),
+    /// The headers that the store sends for the state, most of which the library does not pass on.
+    pub async fn state_headers(&self) -> Verdict<HeaderMap> {
+        match self.store.get_opts(&self.state, GetOptions::new().with_head(true)).await {
+            Ok(_) => self.transport.take_last().ok_or_else(unusable)?.map(|(_, headers)| headers),
+            Err(object_store::Error::NotFound { .. }) => Err(absent()),
             Err(_) => Err(self.explain()),
         }
     }

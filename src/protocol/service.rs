@@ -8,7 +8,7 @@ use super::catalogue;
 use super::convert::{self, decode, diagnostics, encode};
 use super::wire::{self, Empty};
 use crate::diagnostic::Diagnostic;
-use crate::provider::{self, Provider};
+use crate::provider::{self, FailedApply, Provider};
 use crate::resources::{Foreign, PlanRequest, State};
 
 type Reply<T> = Result<Response<T>, Status>;
@@ -152,13 +152,11 @@ impl wire::provider_server::Provider for Provider {
         request: Request<wire::ApplyRequest>,
     ) -> Reply<wire::ApplyReply> {
         let request = request.into_inner();
-        let mut unfinished = None;
         let applied = async {
             let resource = provider::resource(&request.type_name)?;
             let ty = resource.schema().ty();
             let value = decode(request.planned.as_ref(), ty)?;
             let config = decode(request.config.as_ref(), ty)?;
-            unfinished = resource.unfinished(&value);
             self.apply(resource, State { value, private: request.private.to_vec() }, config).await
         };
         Ok(Response::new(match applied.await {
@@ -167,7 +165,7 @@ impl wire::provider_server::Provider for Provider {
                 private: private.into(),
                 ..Default::default()
             },
-            Err(error) => wire::ApplyReply {
+            Err(FailedApply { error, unfinished }) => wire::ApplyReply {
                 state: unfinished.as_ref().map_or(request.prior, encode),
                 ..error.into()
             },

@@ -75,6 +75,18 @@ struct Walk {
     stop: CancellationToken,
 }
 
+pub(crate) struct FailedApply {
+    pub error: Diagnostic,
+    /// What to record of the instance. `None` leaves the state as it was.
+    pub unfinished: Option<Value>,
+}
+
+impl From<Diagnostic> for FailedApply {
+    fn from(error: Diagnostic) -> Self {
+        Self { error, unfinished: None }
+    }
+}
+
 impl Provider {
     pub fn begin_walk(&self) {
         *self.walk.lock().unwrap_or_else(PoisonError::into_inner) = Arc::default();
@@ -169,15 +181,20 @@ impl Provider {
     pub async fn apply(
         &self,
         resource: &dyn Resource,
-        planned: State,
+        mut planned: State,
         mut config: Value,
-    ) -> Result<State, Diagnostic> {
+    ) -> Result<State, FailedApply> {
         if planned.value.is_null() {
             return Ok(State::default());
         }
         resource.schema().block.fill_defaults(&mut config);
         let walk = self.walk();
-        walk.unless_stopped(resource.apply(planned, &config, &walk.run)).await
+        match walk.unless_stopped(resource.apply(&mut planned, &config, &walk.run)).await {
+            Ok(()) => Ok(planned),
+            Err(error) => {
+                Err(FailedApply { error, unfinished: resource.unfinished(planned.value) })
+            }
+        }
     }
 
     pub async fn read(

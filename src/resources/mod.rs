@@ -44,12 +44,20 @@ pub trait Resource: Sync {
     /// apply. The action and every known value must come out the same each time.
     async fn plan(&self, request: PlanRequest, run: &Run) -> Result<Plan, Diagnostic>;
 
-    /// Carries out a creation or an update. Destroying only forgets, and needs no code.
-    async fn apply(&self, planned: State, config: &Value, run: &Run) -> Result<State, Diagnostic>;
+    /// Carries out a creation or an update, and fills in what `planned` left unknown. Destroying
+    /// only forgets, and needs no code.
+    async fn apply(
+        &self,
+        _planned: &mut State,
+        _config: &Value,
+        _run: &Run,
+    ) -> Result<(), Diagnostic> {
+        Ok(())
+    }
 
     /// What to record if carrying out `planned` fails or is interrupted. The CLI marks a new
     /// instance as tainted. `None` leaves the state as it was.
-    fn unfinished(&self, _planned: &Value) -> Option<Value> {
+    fn unfinished(&self, _planned: Value) -> Option<Value> {
         None
     }
 

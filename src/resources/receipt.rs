@@ -64,15 +64,6 @@ impl Resource for TriggerReceipt {
         }
         Ok(Plan { warnings, ..State::from(config).into() })
     }
-
-    async fn apply(
-        &self,
-        planned: State,
-        _config: &Value,
-        _run: &Run,
-    ) -> Result<State, Diagnostic> {
-        Ok(planned)
-    }
 }
 
 /// A trigger that has fired since the receipt was written, and the dependents that show no sign of it.

@@ -165,6 +165,13 @@ impl Value {
             entries.insert(name.to_owned(), value.into());
         }
     }
+
+    /// Gives the attributes `names` of an object the values that they have in `source`.
+    pub fn copy_from(&mut self, source: &Self, names: &[&str]) {
+        for name in names {
+            self.set(name, source.get(name).clone());
+        }
+    }
 }
 
 impl From<bool> for Value {

@@ -145,6 +145,17 @@ mod since_1_11 {
     }
 
     #[test]
+    fn the_held_removal_of_a_secret_can_be_approved() {
+        let project = with_secret("on_change = \"hold\"");
+        let hash = sha256("{}");
+        project.edit("triggers_wo = var.password", "").plan().does_nothing().says(&hash);
+        project
+            .edit("on_change", &format!("approve = \"{hash}\"\non_change"))
+            .plan()
+            .replaces(FIRES);
+    }
+
+    #[test]
     fn a_secret_cannot_be_approved() {
         let project =
             Project::new(&trigger("triggers_wo = 1\non_change = \"hold\"\napprove = \"0123abcd\""));

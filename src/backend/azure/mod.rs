@@ -2,7 +2,6 @@
 
 mod identity;
 
-use object_store::GetOptions;
 use object_store::azure::{AzureConfigKey, MicrosoftAzure, MicrosoftAzureBuilder};
 use serde::Deserialize;
 
@@ -95,13 +94,7 @@ impl Cloud for Azure {
 
     /// The lease is the lock. The metadata that the CLI adds to it outlives a broken lease.
     async fn is_locked(&self, bucket: &Bucket<MicrosoftAzure>) -> Verdict<bool> {
-        bucket.get(&bucket.state, GetOptions::new().with_head(true)).await?;
-        let headers = bucket
-            .transport
-            .take_last()
-            .transpose()?
-            .map(|(_, headers)| headers)
-            .unwrap_or_default();
+        let headers = bucket.state_headers().await?;
         Ok(headers.get("x-ms-lease-status").is_some_and(|status| status == "locked"))
     }
 }

@@ -5,6 +5,8 @@ mod probes;
 mod require;
 mod schema;
 
+use std::mem;
+
 use async_trait::async_trait;
 
 use self::schema::{ENABLED, HASH, ID, PASSED, SCHEMA, STABLE_FOR, TIMEOUT, UPSTREAM, WAIT};
@@ -48,9 +50,7 @@ impl Resource for ModuleGate {
         if let Some(prior) = &prior {
             plan.replace_because = arming::causes(prior, &config);
             if plan.replace_because.is_empty() {
-                for kept in [ID.name(), HASH.name(), PASSED.name()] {
-                    config.set(kept, prior.get(kept).clone());
-                }
+                config.copy_from(prior, &[ID.name(), HASH.name(), PASSED.name()]);
                 return Ok(State::from(config).into());
             }
         }
@@ -71,22 +71,28 @@ impl Resource for ModuleGate {
         Ok(plan)
     }
 
-    async fn apply(&self, planned: State, config: &Value, _run: &Run) -> Result<State, Diagnostic> {
-        let State { value: mut gate, private } = planned;
-        if ID.of(&gate).is_unknown() {
-            if ENABLED.get(config)? && private != JUST_TRIED {
+    async fn apply(
+        &self,
+        planned: &mut State,
+        config: &Value,
+        _run: &Run,
+    ) -> Result<(), Diagnostic> {
+        // The note must not reach state, where a later plan would find it.
+        let just_tried = mem::take(&mut planned.private) == JUST_TRIED;
+        let gate = &mut planned.value;
+        if ID.of(gate).is_unknown() {
+            if ENABLED.get(config)? && !just_tried {
                 probes::pass(config).await?;
             }
-            ID.set(&mut gate, random::id()?);
-            PASSED.set(&mut gate, true);
+            ID.set(gate, random::id()?);
+            PASSED.set(gate, true);
         }
-        Ok(gate.into())
+        Ok(())
     }
 
     /// With nothing recorded, `create_before_destroy` would bring back the old gate, which has
     /// passed. A tainted one is armed again by the next plan.
-    fn unfinished(&self, planned: &Value) -> Option<Value> {
-        let mut gate = planned.clone();
+    fn unfinished(&self, mut gate: Value) -> Option<Value> {
         ID.set(&mut gate, random::id().ok()?);
         PASSED.set(&mut gate, false);
         Some(gate)

@@ -64,10 +64,10 @@ impl Resource for TriggerReplace {
 
     async fn apply(
         &self,
-        mut planned: State,
+        planned: &mut State,
         config: &Value,
         run: &Run,
-    ) -> Result<State, Diagnostic> {
+    ) -> Result<(), Diagnostic> {
         let state = &mut planned.value;
         if ID.of(state).is_unknown() {
             let id = random::id()?;
@@ -78,7 +78,7 @@ impl Resource for TriggerReplace {
         if DIGEST.of(state).is_unknown() {
             DIGEST.set(state, digest::create(TRIGGERS_WO.of(config))?);
         }
-        Ok(planned)
+        Ok(())
     }
 
     fn adopt(&self, source: &Foreign<'_>) -> Result<State, Diagnostic> {
@@ -91,6 +91,7 @@ struct Change {
     triggers: Comparison,
     /// The top-level keys of `triggers` that are not the same.
     keys: Vec<String>,
+    /// The hash that firing would record, if anything has changed and the hash is known.
     pending_hash: Option<Hash>,
     secret: Comparison,
     has_secret: bool,
@@ -100,15 +101,21 @@ impl Change {
     fn between(prior: &State, config: &Value, ignore: &[Path]) -> Result<Self, Diagnostic> {
         let recorded = Canonical::new(TRIGGERS.of(&prior.value), ignore);
         let mut current = Canonical::new(TRIGGERS.of(config), ignore);
-        let pending_hash = current.hash();
         if prior.private == adopt::FROM_NULL_RESOURCE {
             current = current.with_string_entries();
         }
+        let triggers = current.compare(&recorded);
+        let secret = digest::compare(TRIGGERS_WO.of(config), DIGEST.of(&prior.value).as_str())?;
+        // Most plans change nothing, and need not pay for describing a change.
+        let (keys, pending_hash) = match triggers.max(secret) {
+            Comparison::Same => Default::default(),
+            _ => (current.changed_keys(&recorded), hash(config, ignore)),
+        };
         Ok(Self {
-            triggers: current.compare(&recorded),
-            keys: current.changed_keys(&recorded).into_iter().map(str::to_owned).collect(),
+            triggers,
+            keys: keys.into_iter().map(str::to_owned).collect(),
             pending_hash,
-            secret: digest::compare(TRIGGERS_WO.of(config), DIGEST.of(&prior.value).as_str())?,
+            secret,
             has_secret: digest::is_given(TRIGGERS_WO.of(config)),
         })
     }
@@ -182,7 +189,7 @@ fn plan_change(
 
 /// The trigger as it is planned when it is created or replaced.
 fn fired(mut config: Value, ignore: &[Path]) -> Value {
-    let hash = Canonical::new(TRIGGERS.of(&config), ignore).hash();
+    let hash = hash(&config, ignore);
     let digest = new_digest(&config);
     ID.set(&mut config, Value::UNKNOWN);
     VERSION.set(&mut config, Value::UNKNOWN);
@@ -193,15 +200,16 @@ fn fired(mut config: Value, ignore: &[Path]) -> Value {
 
 /// The trigger as it is planned under `"accept"`.
 fn accepted(prior: &Value, mut config: Value, change: &Change) -> Value {
-    let digest = match change.secret {
-        Comparison::Same => DIGEST.of(prior).clone(),
-        _ => new_digest(&config),
-    };
-    DIGEST.set(&mut config, digest);
-    for kept in [ID.name(), VERSION.name(), HASH.name()] {
-        config.set(kept, prior.get(kept).clone());
+    config.copy_from(prior, &[ID.name(), VERSION.name(), HASH.name(), DIGEST.name()]);
+    if change.secret != Comparison::Same {
+        let digest = new_digest(&config);
+        DIGEST.set(&mut config, digest);
     }
     config
+}
+
+fn hash(config: &Value, ignore: &[Path]) -> Option<Hash> {
+    Canonical::new(TRIGGERS.of(config), ignore).hash()
 }
 
 fn new_digest(config: &Value) -> Value {
