@@ -1,8 +1,12 @@
 //! The list of hashed files, and the one hash made of it. That hash may never change.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
+use icu_normalizer::ComposingNormalizer;
 use ring::digest::{Context, Digest, SHA256};
+
+use super::Error;
 
 pub struct Manifest(Vec<Entry>);
 
@@ -51,12 +55,21 @@ impl Manifest {
         self.0.len()
     }
 
-    /// Each path and its digest, as text. A name that is not UTF-8 is escaped, so that no two merge.
-    pub fn listing(&self) -> impl Iterator<Item = (String, String)> {
-        self.0.iter().map(|entry| {
-            let path = String::from_utf8(entry.path.clone())
-                .unwrap_or_else(|_| entry.path.escape_ascii().to_string());
-            (path, format!("{}{}", entry.digest, if entry.executable { "+x" } else { "" }))
-        })
+    /// Each digest by its path, as the CLI will spell that. A name that is not UTF-8 is escaped.
+    pub fn listing(&self) -> Result<BTreeMap<String, String>, Error> {
+        let mut listing = BTreeMap::new();
+        for entry in &self.0 {
+            let key = match str::from_utf8(&entry.path) {
+                Ok(path) => ComposingNormalizer::new_nfc().normalize(path).into_owned(),
+                Err(_) => entry.path.escape_ascii().to_string(),
+            };
+            // The CLI would keep one of the two, and not always the same one.
+            if listing.contains_key(&key) {
+                return Err(Error::SameKey(key));
+            }
+            let mode = if entry.executable { "+x" } else { "" };
+            listing.insert(key, format!("{}{mode}", entry.digest));
+        }
+        Ok(listing)
     }
 }

@@ -1,6 +1,7 @@
 //! Hashing a directory tree.
 
 mod content;
+mod gitignore;
 mod manifest;
 mod pattern;
 mod walk;
@@ -33,8 +34,13 @@ pub enum Error {
     File(PathBuf, io::Error),
     #[error("The tree cannot be read: {0}. Repair that, or add it to \"exclude\".")]
     Walk(#[from] ignore::Error),
-    #[error("A .gitignore file cannot be used: {0}. It must be UTF-8 text with valid patterns.")]
-    Gitignore(String),
+    #[error("{0:?} cannot be used: {1}. It must be UTF-8 text.")]
+    Gitignore(PathBuf, io::Error),
+    #[error(
+        "Two files would both be listed as {0:?}, because the CLI normalises the Unicode in a key. \
+         Rename one, or use \"hash\" without \"list_files\"."
+    )]
+    SameKey(String),
     #[error("Hashing was interrupted.")]
     Interrupted,
 }

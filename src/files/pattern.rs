@@ -47,13 +47,15 @@ impl FromStr for Pattern {
 
 /// Which relative paths count.
 pub struct Selection {
-    include: Gitignore,
+    /// One matcher each. Together they would let `*.py` win over a later `!tests/`.
+    include: Vec<Gitignore>,
     exclude: Gitignore,
 }
 
 impl Selection {
     pub fn new(include: &[Pattern], exclude: &[Pattern]) -> Result<Self, ignore::Error> {
-        Ok(Self { include: matcher(include)?, exclude: matcher(exclude)? })
+        let include = include.chunks(1).map(matcher).collect::<Result<_, _>>()?;
+        Ok(Self { include, exclude: matcher(exclude)? })
     }
 
     pub fn excludes(&self, relative: &Path, is_dir: bool) -> bool {
@@ -62,10 +64,12 @@ impl Selection {
 
     /// Whether a file counts, given that no directory above it is excluded.
     pub fn has_file(&self, relative: &Path) -> bool {
-        let included = match self.include.matched_path_or_any_parents(relative, false) {
+        let matches =
+            self.include.iter().map(|one| one.matched_path_or_any_parents(relative, false));
+        let included = match matches.rev().find(|matched| !matched.is_none()) {
+            Some(matched) => matched.is_ignore(),
             // A list with only exceptions, or with nothing, starts from everything.
-            ignore::Match::None => self.include.num_ignores() == 0,
-            matched => matched.is_ignore(),
+            None => self.include.iter().all(|one| one.num_ignores() == 0),
         };
         included && !self.excludes(relative, false)
     }
@@ -102,5 +106,7 @@ mod tests {
         assert_eq!(selected(&["src/", "!*.md"]), ["src/b.py"]);
         assert_eq!(selected(&["!*.py"]), ["src/c.md", ".env"]);
         assert_eq!(selected(&["/.env"]), [".env"]);
+        assert_eq!(selected(&["*.py", "!src/"]), ["a.py"]);
+        assert_eq!(selected(&["*.py", "!src/", "*.{md,txt}"]), ["a.py", "src/c.md"]);
     }
 }

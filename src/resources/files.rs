@@ -42,7 +42,8 @@ const PATH: Field<PathBuf> = Field::required("path", "A directory, or a single f
 
 const INCLUDE: Field<Vec<Pattern>> = Field::optional(
     "include",
-    "Patterns as in `.gitignore`, relative to `path`. If there are any, only files that match count.",
+    "Patterns as in `.gitignore`, relative to `path`, and `{a,b}` for a choice. If there are any, \
+     only files that match count. The last pattern to match a file or a directory above it decides.",
 );
 
 const EXCLUDE: Field<Vec<Pattern>> = Field::optional(
@@ -103,20 +104,24 @@ impl DataSource for TriggerFiles {
             normalize_newlines: NORMALIZE_NEWLINES.get(config)?,
             executable_bit: EXECUTABLE_BIT.get(config)?,
         };
-        let manifest = files::scan(options).await.map_err(|error| {
-            Diagnostic::error("Cannot hash the files", error.to_string())
-                .and(DESTROY_HINT)
-                .at(PATH.name())
-        })?;
+        let manifest = files::scan(options).await.map_err(report)?;
 
         HASH.set(config, manifest.hash());
         FILE_COUNT.set(config, manifest.file_count() as i64);
         if LIST_FILES.get(config)? {
-            let files = manifest.listing().map(|(path, digest)| (path, digest.into()));
+            let files = manifest
+                .listing()
+                .map_err(report)?
+                .into_iter()
+                .map(|(path, digest)| (path, digest.into()));
             FILES.set(config, Value::Map(files.collect()));
         }
         Ok(Vec::from_iter((manifest.file_count() == 0).then(no_files)))
     }
+}
+
+fn report(error: files::Error) -> Diagnostic {
+    Diagnostic::error("Cannot hash the files", error.to_string()).and(DESTROY_HINT).at(PATH.name())
 }
 
 fn no_files() -> Diagnostic {

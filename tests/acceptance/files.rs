@@ -96,6 +96,26 @@ fn a_gitignore_with_a_bom_and_crlf_is_honoured() {
 }
 
 #[test]
+fn a_gitignore_means_what_it_means_to_git() {
+    let project = tree(&[
+        (".gitignore", "*.{c,h}\n{{name}}/\n\\{x\n[unclosed\n*.log\n"),
+        ("main.c", ""),
+        ("{{name}}/a", ""),
+        ("{x", ""),
+        ("[unclosed", ""),
+        ("logs/.gitignore", "!keep.log\n"),
+        ("logs/keep.log", ""),
+        ("logs/other.log", ""),
+        ("submodule/.git", ""),
+        ("submodule/own.log", ""),
+    ]);
+    assert_eq!(
+        names(&project, "gitignore = true\nexclude = [\".gitignore\"]"),
+        ["[unclosed", "logs/keep.log", "main.c", "submodule/own.log"]
+    );
+}
+
+#[test]
 fn a_gitignore_above_the_path_counts_only_within_the_repository() {
     let project = tree(&[("a.log", ""), ("b.tmp", ""), ("main.py", "")]);
     project.write(".gitignore", "/app/*.log\n").write("../.gitignore", "*.tmp\n");
@@ -173,6 +193,17 @@ mod linux {
 
         assert_eq!(found["hash"], sha256(lines));
         assert_eq!(found["files"].as_object().unwrap().len(), 5);
+    }
+
+    #[test]
+    fn names_that_the_cli_would_merge_cannot_be_listed() {
+        let project = tree(&[("e\u{301}", "decomposed")]);
+        assert_eq!(names(&project, ""), ["é"]);
+
+        project.write("app/é", "composed").plan_fails().says("would both be listed as");
+
+        project.edit("list_files = true", "").apply();
+        assert_eq!(project.state("data.trigger_files.f")["file_count"], 2);
     }
 
     #[test]

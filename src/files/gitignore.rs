@@ -1,0 +1,96 @@
+//! The `.gitignore` files that bear on a tree.
+//!
+//! The walker can read them itself, but takes `{a,b}` for a choice. To Git a brace is an ordinary
+//! character, so the walker would leave out files that Git tracks.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{PoisonError, RwLock};
+use std::{fs, io};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use super::Error;
+
+/// The patterns of each directory that has been entered.
+#[derive(Default)]
+pub struct Gitignores(RwLock<HashMap<PathBuf, Directory>>);
+
+struct Directory {
+    patterns: Gitignore,
+    is_repository: bool,
+}
+
+impl Gitignores {
+    /// Starts with the files above `root`, up to the top of its repository. Outside a repository
+    /// nothing marks where those stop applying, so none do.
+    pub fn above(root: &Path) -> Result<Self, Error> {
+        let gitignores = Self::default();
+        let levels = root.ancestors().position(is_repository).unwrap_or_default();
+        for directory in root.ancestors().skip(1).take(levels) {
+            gitignores.enter(directory)?;
+        }
+        Ok(gitignores)
+    }
+
+    /// Reads the directory's own file. This must come before any question about what is in it.
+    pub fn enter(&self, directory: &Path) -> Result<(), Error> {
+        let file = directory.join(".gitignore");
+        let patterns = if file.is_file() {
+            read(directory, &file).map_err(|error| Error::Gitignore(file, error))?
+        } else {
+            Gitignore::empty()
+        };
+        let entered = Directory { patterns, is_repository: is_repository(directory) };
+        let mut directories = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        directories.insert(directory.to_owned(), entered);
+        Ok(())
+    }
+
+    /// The nearest file with a matching pattern decides.
+    pub fn ignores(&self, path: &Path, is_dir: bool) -> bool {
+        if path.ends_with(".git") {
+            return true;
+        }
+        let directories = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        for directory in path.ancestors().skip(1).map_while(|above| directories.get(above)) {
+            let matched = directory.patterns.matched(path, is_dir);
+            if !matched.is_none() || directory.is_repository {
+                return matched.is_ignore();
+            }
+        }
+        false
+    }
+}
+
+fn is_repository(directory: &Path) -> bool {
+    directory.join(".git").exists()
+}
+
+fn read(directory: &Path, file: &Path) -> io::Result<Gitignore> {
+    let bytes = fs::read(file)?;
+    // PowerShell's `>` writes such files, and no pattern in one would ever match.
+    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = bytes.as_slice() {
+        return Err(io::Error::other("it is UTF-16"));
+    }
+    let mut builder = GitignoreBuilder::new(directory);
+    builder.allow_unclosed_class(false);
+    for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
+        // As in Git, a malformed pattern matches nothing.
+        let _ = builder.add_line(None, &escape_braces(line));
+    }
+    builder.build().map_err(io::Error::other)
+}
+
+fn escape_braces(pattern: &str) -> String {
+    let mut escaped = String::with_capacity(pattern.len());
+    let mut after_backslash = false;
+    for character in pattern.chars() {
+        if matches!(character, '{' | '}') && !after_backslash {
+            escaped.push('\\');
+        }
+        after_backslash = character == '\\' && !after_backslash;
+        escaped.push(character);
+    }
+    escaped
+}
