@@ -69,9 +69,6 @@ pub(crate) trait Source: Send {
 impl Backend {
     /// Finds the mistakes in settings that may be partly unknown.
     pub fn check(&self, config: &Value, workspace: Option<&str>) -> Result<(), String> {
-        if workspace.is_some_and(|name| name.is_empty() || name.contains(['/', '\\'])) {
-            return Err("\"workspace\" must be a workspace's name, such as \"staging\".".to_owned());
-        }
         config::check(self.name, self.keys, config)?;
         (self.check)(Config(config), named(workspace))
     }

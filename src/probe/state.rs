@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use super::{Kind, Probe};
 use crate::backend::{self, Backend, Request, Snapshot, Source};
 use crate::diagnostic::{Diagnostic, quoted_list};
-use crate::schema::{Argument, Block, Field, NestedBlock, keyword};
+use crate::schema::{Argument, Block, Field, NestedBlock, keyword, text};
 use crate::value::{Canonical, Comparison, Entries, Type, Value};
 use crate::verdict::{Shut, Verdict};
 
@@ -41,7 +41,7 @@ pub const BACKEND: Field<&Backend> = Field::required(
 pub const CONFIG: Field<Object> =
     Field::optional("config", "The backend's settings, as `terraform_remote_state` takes them.")
         .sensitive();
-pub const WORKSPACE: Field<String> =
+pub const WORKSPACE: Field<Workspace> =
     Field::optional("workspace", "The workspace, if not the default one.");
 pub const OUTPUTS: Field<Vec<String>> =
     Field::optional("outputs", "Outputs that must exist. A null output does not.");
@@ -88,9 +88,10 @@ impl StateProbe {
     pub fn new(block: &Value) -> Result<Self, Diagnostic> {
         let outputs = OUTPUTS.read(block)?.unwrap_or_default();
         let expect = EXPECT.read(block)?.map(|Object(entries)| entries).unwrap_or_default();
+        let workspace = WORKSPACE.read(block)?;
         let request = Request {
             config: CONFIG.of(block),
-            workspace: WORKSPACE.of(block).as_str(),
+            workspace: workspace.as_ref().map(|Workspace(name)| name.as_str()),
             wanted: outputs.iter().chain(expect.keys()).cloned().collect(),
         };
         let source =
@@ -158,6 +159,20 @@ impl Argument for &'static Backend {
     fn parse(value: &Value) -> Result<Self, String> {
         keyword(value, &backend::BACKENDS.map(|backend| (backend.name, backend)))
             .map_err(|choices| format!("{choices} \"cli\" reads any other backend, and \"remote\" reads a cloud block's workspace."))
+    }
+}
+
+/// A workspace's name, which becomes part of a path.
+pub struct Workspace(String);
+
+impl Argument for Workspace {
+    fn parse(value: &Value) -> Result<Self, String> {
+        match text(value)? {
+            name if name.is_empty() || name.contains(['/', '\\']) => {
+                Err("It must be a name such as \"staging\", or null for the default.".to_owned())
+            }
+            name => Ok(Self(name.to_owned())),
+        }
     }
 }
 

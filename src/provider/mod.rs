@@ -174,6 +174,7 @@ impl Provider {
         let walk = self.walk();
         let mut plan = walk.unless_stopped(resource.plan(request, &walk.run)).await?;
         block.forget_write_only(&mut plan.planned.value);
+        plan.lenient |= block.blur_placeholders(&mut plan.planned.value);
         plan.lenient |= checks::has_ambiguous_number(&plan.planned.value);
         Ok(plan)
     }

@@ -165,6 +165,23 @@ impl Block {
         });
     }
 
+    /// Makes unknown, as a whole, each single block in which nothing is known. Says if there was one.
+    ///
+    /// The CLI sends such a block for a `dynamic` one whose `for_each` is unknown. It lets the
+    /// block turn out to be absent only if it was planned as unknown.
+    pub(crate) fn blur_placeholders(&self, body: &mut Value) -> bool {
+        let mut found = false;
+        for nested in self.blocks.iter().filter(|nested| !nested.repeats) {
+            let attributes = body.get(nested.name).entries().into_iter().flatten();
+            let mut given = attributes.filter(|(_, value)| !value.is_null()).peekable();
+            if given.peek().is_some() && given.all(|(_, value)| value.is_unknown()) {
+                body.set(nested.name, Value::UNKNOWN);
+                found = true;
+            }
+        }
+        found
+    }
+
     fn edit(&self, body: &mut Value, change: &impl Fn(&Attribute, &mut Value)) {
         for attribute in self.attributes {
             if let Some(value) = body.get_mut(attribute.name) {

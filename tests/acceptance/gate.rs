@@ -230,6 +230,28 @@ fn without_wait_an_unknown_target_warns() {
 }
 
 #[test]
+fn a_dynamic_probe_may_turn_out_present_or_absent() {
+    let upstream = "{\"version\": 4, \"outputs\": {\"a\": {\"value\": 1, \"type\": \"number\"}}}";
+    for (kind, content) in [
+        ("file", "path = \"up.tfstate\""),
+        ("state", "backend = \"local\"\nconfig = { path = \"up.tfstate\" }"),
+    ] {
+        let project = Project::new(&gate(&format!(
+            "dynamic \"{kind}\" {{\nfor_each = range(var.generation % 2 + local.zero)\ncontent {{\n{content}\n}}\n}}"
+        )));
+        project.write("up.tfstate", upstream);
+        // Absent on creation, then each change from absent or present to either.
+        for generation in [0, 2, 3, 5, 6] {
+            let applied = project.set("generation", generation).apply();
+            assert!(kind == "file" || !applied.contains("up.tfstate"), "{}", applied.text);
+            let saved = project.state("module_gate.g")[kind].to_string();
+            assert_eq!(saved.contains("up.tfstate"), generation % 2 == 1, "{saved}");
+        }
+        project.plan().does_nothing();
+    }
+}
+
+#[test]
 fn a_mistyped_argument_is_refused_at_validate() {
     let project = Project::new(&gate(""));
     for (body, advice) in [

@@ -123,6 +123,7 @@ fn a_setting_that_would_be_ignored_is_refused_at_validate() {
             "would ignore \"path\"",
         ),
         ("backend = \"http\"\nworkspace = \"prod\"", "has no workspaces"),
+        ("backend = \"local\"\nworkspace = \"\"", "Invalid value for \"workspace\""),
         ("backend = \"s3\"\nconfig = { key = \"k\" }", "needs \"bucket\""),
         (
             "backend = \"s3\"\nconfig = { bucket = \"b\", key = \"k\", use_fips_endpoint = true }",
