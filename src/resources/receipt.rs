@@ -37,6 +37,8 @@ const ACKNOWLEDGE: Field<String> = Field::optional(
     "A trigger id whose firing you declare complete. It has no effect on later firings.",
 );
 
+const LOST: &str = "A replacement may have been lost";
+
 #[async_trait]
 impl Resource for TriggerReceipt {
     fn schema(&self) -> &'static Schema {
@@ -49,8 +51,9 @@ impl Resource for TriggerReceipt {
 
     async fn plan(&self, request: PlanRequest, run: &Run) -> Result<Plan, Diagnostic> {
         let PlanRequest { prior, config, .. } = request;
-        let mut warnings = Vec::new();
-        if let Some(gap) = prior.as_ref().and_then(|prior| Gap::find(prior, &config)) {
+        let prior = prior.unwrap_or_default();
+        let mut warnings = Vec::from_iter(trigger_left_state(&prior, &config, run));
+        if let Some(gap) = Gap::find(&prior, &config) {
             // During apply the new id is known and a re-created dependent may have its old id, so
             // a sound apply shows the same gap. It is certain only while planning.
             let planning = run.has_seen(Sighting::ReceiptRefreshed, gap.recorded_id)
@@ -64,6 +67,36 @@ impl Resource for TriggerReceipt {
         }
         Ok(Plan { warnings, ..State::from(config).into() })
     }
+}
+
+/// Warns if the trigger is about to be created and not replaced, which replaces no dependent.
+///
+/// It is no error, because a trigger that was renamed on purpose looks the same.
+fn trigger_left_state(prior: &Value, config: &Value, run: &Run) -> Option<Diagnostic> {
+    let recorded_id = TRIGGER_ID.of(prior).as_str()?;
+    // A tainted trigger is planned without its id, so only its refresh shows it.
+    let is_in_state = [Sighting::TriggerPlanned, Sighting::TriggerRefreshed]
+        .into_iter()
+        .any(|sighting| run.has_seen(sighting, recorded_id));
+    let unchanged = unchanged_dependents(prior, config);
+    if is_in_state || !TRIGGER_ID.of(config).is_unknown() || unchanged.is_empty() {
+        return None;
+    }
+    let detail = format!(
+        "The trigger that this receipt recorded is no longer in state, and creating one replaces \
+         nothing. If an apply failed while replacing it, these dependents have missed that firing: \
+         {}. Add -replace=ADDRESS for each of them.",
+        quoted_list(unchanged)
+    );
+    Some(Diagnostic::warning(LOST, detail).at(DEPENDENTS.name()))
+}
+
+fn unchanged_dependents<'a>(prior: &Value, config: &'a Value) -> Vec<&'a str> {
+    let dependents = DEPENDENTS.of(config).entries().into_iter().flatten();
+    dependents
+        .filter(|(name, id)| !id.is_null() && *id == DEPENDENTS.of(prior).get(name))
+        .map(|(name, _)| name.as_str())
+        .collect()
 }
 
 /// A trigger that has fired since the receipt was written, and the dependents that show no sign of it.
@@ -80,11 +113,7 @@ impl<'a> Gap<'a> {
         if current_id == recorded_id || ACKNOWLEDGE.of(config).as_str() == Some(current_id) {
             return None;
         }
-        let dependents = DEPENDENTS.of(config).entries()?.iter();
-        let unchanged: Vec<&str> = dependents
-            .filter(|(name, id)| !id.is_null() && *id == DEPENDENTS.of(prior).get(name))
-            .map(|(name, _)| name.as_str())
-            .collect();
+        let unchanged = unchanged_dependents(prior, config);
         (!unchanged.is_empty()).then_some(Self { recorded_id, current_id, unchanged })
     }
 
@@ -100,14 +129,12 @@ impl<'a> Gap<'a> {
             quoted_list(&self.unchanged),
             self.current_id
         );
-        Diagnostic::error("A replacement may have been lost", detail)
-            .and(DESTROY_HINT)
-            .at(DEPENDENTS.name())
+        Diagnostic::error(LOST, detail).and(DESTROY_HINT).at(DEPENDENTS.name())
     }
 
     fn warning(&self) -> Diagnostic {
         let detail = format!(
-            "The trigger fired in an earlier run, and these dependents still have the same ids: {}. \
+            "The trigger has fired, and these dependents still have the same ids: {}. \
              If this run replaces them, or you have checked them, all is well. If not, they may not \
              have been replaced: use -replace on each of them, or on the trigger.",
             quoted_list(&self.unchanged)

@@ -17,6 +17,8 @@ pub struct Run {
 pub enum Sighting {
     /// The trigger was refreshed, which never happens during apply.
     TriggerRefreshed,
+    /// The trigger was planned, so it is still in state.
+    TriggerPlanned,
     /// The trigger was planned and has no change of its own to apply.
     TriggerKept,
     /// The trigger was created here, so this is the apply in which it fired.

@@ -92,6 +92,43 @@ fn a_dependent_that_a_failed_apply_destroyed_is_simply_created() {
 }
 
 #[test]
+fn a_trigger_that_was_destroyed_and_not_created_again_warns() {
+    let project = applied(false);
+    let step = "resource \"module_gate\" \"parent\" {\nprovider = trigger\nupstream = var.generation\ntimeout = \"0s\"\nfile { path = \"healthy\" }\n}\n";
+    project
+        .edit(
+            "\"t\" { triggers = var.generation }",
+            &format!(
+                "\"t\" {{\ntriggers = var.generation\ndepends_on = [module_gate.parent]\n}}\n{step}"
+            ),
+        )
+        .apply();
+    std::fs::remove_file(project.path("healthy")).unwrap();
+    project.set("generation", 2);
+    project.attempt(&["apply", "-auto-approve", "-target=trigger_replace.t"]).failed();
+    project.write("healthy", "");
+
+    for options in [&[][..], &["-refresh=false"]] {
+        let plan = project.plan_with(options);
+        assert_eq!(plan.actions()["trigger_replace.t"], Create);
+        plan.says(LOST).says(r#"have missed that firing: "child""#);
+    }
+
+    project.apply_with(&["-replace=trigger_replace.child"]).never_says("Warning");
+    project.plan().does_nothing();
+}
+
+#[test]
+fn a_dependent_whose_id_is_known_at_plan_does_not_alarm() {
+    let project = applied(false);
+    project.edit("[\"same-id\"][length(substr(trigger_replace.child.id, 0, 0))]", "\"same-id\"");
+    project.set("generation", 2).plan_with(&["-refresh=false"]).never_says("Warning");
+    project.apply().never_says("Warning");
+    project.run(&["taint", "trigger_replace.t"]);
+    project.apply().never_says("Warning");
+}
+
+#[test]
 fn replacing_the_dependent_repairs_it() {
     let project = after_targeted_apply(true);
     project

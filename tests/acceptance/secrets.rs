@@ -30,6 +30,33 @@ fn a_sensitive_value_is_never_printed() {
 }
 
 #[test]
+fn a_change_of_type_warns_exactly_when_it_would_unmask_an_entry() {
+    const WARNING: &str = "would not stay hidden";
+    for (before, after, unmasks) in [
+        ("{ p = var.password }", "tomap({ p = var.password })", true),
+        ("[tomap({ p = var.password })]", "[{ p = var.password }]", true),
+        ("toset([var.password])", "[var.password]", true),
+        ("[var.password]", "toset([var.password])", false),
+        ("[var.password]", "tolist([var.password])", false),
+    ] {
+        let variable = "variable \"password\" { sensitive = true }\n";
+        let project = Project::new(&(trigger(&format!("triggers = {before}")) + variable));
+        project.set("password", SECRET).apply();
+
+        let marked = project.read("terraform.tfstate");
+
+        let applied = project.edit(before, after).apply();
+        assert_eq!(applied.contains(WARNING), unmasks, "{after}");
+        assert_eq!(project.run(&["show"]).contains(SECRET), unmasks, "{after}");
+
+        project.write("terraform.tfstate", marked);
+        project.edit(after, &format!("{after}\non_change = \"accept\"")).apply().never_says(SECRET);
+        project.edit("on_change = \"accept\"", "").plan().does_nothing().never_says(WARNING);
+        project.run(&["show"]).never_says(SECRET);
+    }
+}
+
+#[test]
 fn a_value_stays_sensitive_behind_a_gate() {
     let project = Project::new(
         &(gate("upstream = { p = sensitive(\"x\") }")

@@ -15,9 +15,8 @@ pub fn adopt(source: &Foreign<'_>) -> Result<State, Diagnostic> {
     let provider = source.provider.rsplit('/').next().unwrap_or_default();
     let (old, triggers, private) = match (provider, source.type_name) {
         ("null", "null_resource") => {
-            let strings = Type::Map(Box::new(Type::String));
-            let old = read(source, [("triggers", strings.clone())])?;
-            let triggers = Value::dynamic(strings, old.get("triggers").clone());
+            let old = read(source, [("triggers", Type::Map(Box::new(Type::String)))])?;
+            let triggers = null_resource_value(&old);
             (old, triggers, FROM_NULL_RESOURCE)
         }
         ("terraform", "terraform_data") => {
@@ -60,6 +59,14 @@ fn read<const N: usize>(
             format!("Its state cannot be read: {error}. Apply once without the moved block."),
         )
     })
+}
+
+/// An object and not a map, so that the entries of `triggers = { ... }` can stay sensitive.
+fn null_resource_value(old: &Value) -> Value {
+    let typed =
+        |(key, text): (&String, &Value)| (key.clone(), Value::dynamic(Type::String, text.clone()));
+    let entries = old.get("triggers").entries();
+    entries.map_or(Value::Null, |entries| Value::dynamic_object(entries.iter().map(typed)))
 }
 
 fn terraform_data_value(old: &Value) -> Value {

@@ -3,6 +3,7 @@
 mod adopt;
 mod decision;
 mod digest;
+mod marks;
 mod schema;
 mod warnings;
 
@@ -146,6 +147,7 @@ fn plan_change(
     run: &Run,
 ) -> Result<Plan, Diagnostic> {
     let id = ID.get(&prior.value)?;
+    run.note(Sighting::TriggerPlanned, &id);
     let change = Change::between(&prior, &config, ignore)?;
     let approval = APPROVE.get(&config)?;
     let decision = decide(Situation {
@@ -161,8 +163,12 @@ fn plan_change(
     Ok(match decision {
         Decision::Keep(reason) => {
             run.note(Sighting::TriggerKept, &id);
+            let mut warnings = Vec::from_iter(warnings::kept(reason, &change));
+            if marks::may_be_lost(TRIGGERS.of(&prior.value), TRIGGERS.of(&config)) {
+                warnings.push(warnings::marks_may_be_lost());
+            }
             Plan {
-                warnings: Vec::from_iter(warnings::kept(reason, &change)),
+                warnings,
                 // The CLI will not otherwise keep a null, which only "accept" can have recorded.
                 lenient: TRIGGERS.of(&prior.value).is_null(),
                 ..prior.into()

@@ -2,7 +2,7 @@
 
 use super::Change;
 use super::decision::Reason;
-use super::schema::{APPROVE, IGNORE, ON_CHANGE, ON_UNKNOWN, TRIGGERS_WO};
+use super::schema::{APPROVE, IGNORE, ON_CHANGE, ON_UNKNOWN, TRIGGERS, TRIGGERS_WO};
 use crate::diagnostic::{Diagnostic, quoted_list};
 use crate::value::{Comparison, Path, Value};
 
@@ -61,6 +61,16 @@ pub fn secret_removed() -> Diagnostic {
          provider. Use on_change = \"hold\" in its place.",
     )
     .at(TRIGGERS_WO.name())
+}
+
+pub fn marks_may_be_lost() -> Diagnostic {
+    Diagnostic::warning(
+        "Sensitive entries would not stay hidden",
+        "\"triggers\" and the recorded value differ in type: an object and a map, or a list and a \
+         set. That fires nothing, but the CLI cannot mark single entries of the recorded value as \
+         sensitive. Record the new type first, in one apply with on_change = \"accept\".",
+    )
+    .at(TRIGGERS.name())
 }
 
 pub fn approval_without_hold() -> Diagnostic {

@@ -1,0 +1,23 @@
+//! Whether a kept value can stay sensitive.
+//!
+//! The CLI marks a planned value at the paths that are marked in the configuration. A path through
+//! an object leads nowhere in a map, and the other way round, although the two hash alike.
+
+use crate::value::Value;
+
+/// Whether some part of `configured`, if it were sensitive, would not be so in `recorded`.
+pub fn may_be_lost(recorded: &Value, configured: &Value) -> bool {
+    use Value::{List, Map, Object, Set};
+    match (recorded.bare(), configured.bare()) {
+        (Map(old), Object(new)) | (Object(old), Map(new)) => {
+            old.iter().any(|(key, old)| !old.is_null() && new.contains_key(key))
+        }
+        (Map(old), Map(new)) | (Object(old), Object(new)) => {
+            old.iter().any(|(key, old)| new.get(key).is_some_and(|new| may_be_lost(old, new)))
+        }
+        (List(old), List(new)) => old.iter().zip(new).any(|(old, new)| may_be_lost(old, new)),
+        // Not the other way round: a set is marked as a whole if any member is.
+        (Set(old), List(new)) => !old.is_empty() && !new.is_empty(),
+        _ => false,
+    }
+}
