@@ -223,8 +223,7 @@ mod linux {
 
     #[test]
     fn a_loop_or_a_broken_link_is_an_error_unless_it_is_left_out() {
-        for (target, error) in
-            [(".", "loop"), ("nowhere", "No such file"), ("link", "Too many levels")]
+        for (target, error) in [(".", "loop"), ("nowhere", "No such file"), ("link", "os error 40")]
         {
             let project = tree(&[("main.py", ""), (".gitignore", "link\n")]);
             symlink(target, project.path("app/link")).unwrap();
