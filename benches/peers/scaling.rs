@@ -34,7 +34,7 @@ fn tenfold(what: &str, size: usize, set_up: impl Fn(usize) -> Project) {
         project.apply();
         (DebugProvider::attach(&project), project, repeats)
     });
-    let [small, large] = interleaved(&cases, 3, |(provider, project, repeats)| {
+    let [small, large] = interleaved(&cases, 9, |(provider, project, repeats)| {
         let before = cpu_milliseconds(provider.id());
         for _ in 0..*repeats {
             plan_milliseconds(project);
