@@ -73,13 +73,16 @@ impl Resource for TriggerReceipt {
 ///
 /// It is no error, because a trigger that was renamed on purpose looks the same.
 fn trigger_left_state(prior: &Value, config: &Value, run: &Run) -> Option<Diagnostic> {
+    if !TRIGGER_ID.of(config).is_unknown() {
+        return None;
+    }
     let recorded_id = TRIGGER_ID.of(prior).as_str()?;
     // A tainted trigger is planned without its id, so only its refresh shows it.
     let is_in_state = [Sighting::TriggerPlanned, Sighting::TriggerRefreshed]
         .into_iter()
         .any(|sighting| run.has_seen(sighting, recorded_id));
     let unchanged = unchanged_dependents(prior, config);
-    if is_in_state || !TRIGGER_ID.of(config).is_unknown() || unchanged.is_empty() {
+    if is_in_state || unchanged.is_empty() {
         return None;
     }
     let detail = format!(

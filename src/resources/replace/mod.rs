@@ -123,7 +123,8 @@ impl Change {
 }
 
 fn plan_creation(config: Value, ignore: &[Path]) -> Result<Plan, Diagnostic> {
-    let mut planned = fired(config, ignore);
+    let hash = hash(&config, ignore);
+    let mut planned = fired(config, hash);
     let mut lenient = false;
     // A null string is recorded as `{}` like any null, so that later plans may keep it. An unknown
     // string may turn out null, and apply may not change a planned type, so its type is left open.
@@ -187,15 +188,14 @@ fn plan_change(
             Plan {
                 replace_because: causes.map(|(_, name)| vec![PathStep::Name(name)]).collect(),
                 warnings: Vec::from_iter(secret_removed.then(warnings::secret_removed)),
-                ..State::from(fired(config, ignore)).into()
+                ..State::from(fired(config, change.pending_hash)).into()
             }
         }
     })
 }
 
 /// The trigger as it is planned when it is created or replaced.
-fn fired(mut config: Value, ignore: &[Path]) -> Value {
-    let hash = hash(&config, ignore);
+fn fired(mut config: Value, hash: Option<Hash>) -> Value {
     let digest = new_digest(&config);
     ID.set(&mut config, Value::UNKNOWN);
     VERSION.set(&mut config, Value::UNKNOWN);
