@@ -5,36 +5,62 @@ use std::time::Duration;
 /// `Ok` is "passed".
 pub type Verdict<T = ()> = Result<T, Shut>;
 
-/// Why something is not ready. The reason is shown to the user, so it never holds a value.
+/// Why something is not ready.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Shut {
-    /// Waiting may help.
-    NotYet(String),
-    /// Not yet, and the server has asked for a pause of this length.
-    Busy(String, Duration),
-    /// Waiting cannot help.
-    Hopeless(String),
+pub struct Shut {
+    /// Whether to go on waiting.
+    pub outlook: Outlook,
+    /// What stands in the way, as a clause without a full stop. It is shown, logged and saved, so
+    /// it never holds a user's value.
+    pub reason: String,
+    /// What the user should change, in sentences. A reason with a cure is most likely a mistake,
+    /// so nobody is told to wait longer for it.
+    pub cure: Option<String>,
+    /// What `show_output` asked for, or a hint that it exists. It is shown but never logged or saved.
+    pub evidence: Option<String>,
+}
+
+/// Whether waiting can help.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outlook {
+    /// It may.
+    NotYet,
+    /// It may, and the server has asked for a pause of this length.
+    Busy(Duration),
+    /// It cannot.
+    Hopeless,
 }
 
 impl Shut {
     pub(crate) fn not_yet(reason: impl Into<String>) -> Self {
-        Self::NotYet(reason.into())
+        Self { outlook: Outlook::NotYet, reason: reason.into(), cure: None, evidence: None }
+    }
+
+    pub(crate) fn busy(reason: impl Into<String>, pause: Duration) -> Self {
+        Self { outlook: Outlook::Busy(pause), ..Self::not_yet(reason) }
     }
 
     pub(crate) fn hopeless(reason: impl Into<String>) -> Self {
-        Self::Hopeless(reason.into())
+        Self { outlook: Outlook::Hopeless, ..Self::not_yet(reason) }
     }
 
-    /// What stands in the way, as a clause without a full stop.
-    pub fn reason(&self) -> &str {
-        let (Self::NotYet(reason) | Self::Busy(reason, _) | Self::Hopeless(reason)) = self;
-        reason
+    /// Adds what the user should change.
+    pub fn with_cure(self, cure: impl Into<String>) -> Self {
+        Self { cure: Some(cure.into()), ..self }
+    }
+
+    /// Adds what the probe saw.
+    pub fn with_evidence(self, evidence: impl Into<String>) -> Self {
+        Self { evidence: Some(evidence.into()), ..self }
+    }
+
+    /// Whether waiting cannot help.
+    pub fn is_hopeless(&self) -> bool {
+        self.outlook == Outlook::Hopeless
     }
 
     /// Says which step the reason belongs to.
-    pub(crate) fn during(mut self, step: &str) -> Self {
-        let (Self::NotYet(reason) | Self::Busy(reason, _) | Self::Hopeless(reason)) = &mut self;
-        *reason = format!("{step}: {reason}");
-        self
+    pub(crate) fn during(self, step: &str) -> Self {
+        Self { reason: format!("{step}: {}", self.reason), ..self }
     }
 }

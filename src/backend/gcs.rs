@@ -100,7 +100,7 @@ impl Cloud for Gcs {
 async fn access_token(config: Config<'_>, sign_in: &SignIn) -> Verdict<String> {
     let token = match config.text_or_env("access_token", &["GOOGLE_OAUTH_ACCESS_TOKEN"]) {
         Some(token) => token,
-        None => match credentials_json(config).map_err(Shut::Hopeless)? {
+        None => match credentials_json(config).map_err(Shut::hopeless)? {
             Some(json) => bearer(exchange(sign_in, json).await?)?,
             None => bearer(
                 sign_in.try_metadata(VmMetadataCredentialProvider::new()).await.unwrap_or_default(),

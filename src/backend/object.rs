@@ -133,7 +133,7 @@ impl<C: Cloud> Source for ObjectState<C> {
             };
             let verdict = self.read_from(&bucket).await;
             // Credentials expire during a long wait. Only a refusal of fresh ones is final.
-            if is_fresh || !matches!(verdict, Err(Shut::Hopeless(_))) {
+            if is_fresh || !verdict.as_ref().is_err_and(Shut::is_hopeless) {
                 self.bucket = Some(bucket);
                 return verdict;
             }

@@ -97,6 +97,6 @@ impl reqsign_core::HttpSend for Transport {
         let outcome = self.exchange(request).await;
         let exchange = outcome.as_ref().map(|reply| (reply.status(), reply.headers().clone()));
         self.remember(Some(exchange.map_err(Shut::clone)));
-        outcome.map_err(|shut| reqsign_core::Error::unexpected(shut.reason()))
+        outcome.map_err(|shut| reqsign_core::Error::unexpected(shut.reason))
     }
 }

@@ -34,13 +34,13 @@ pub fn client(options: &TlsOptions) -> Verdict<Client> {
         return Ok(client.clone());
     }
     let client = Client::builder()
-        .tls_backend_preconfigured(tls::config(options).map_err(Shut::Hopeless)?)
+        .tls_backend_preconfigured(tls::config(options).map_err(Shut::hopeless)?)
         .user_agent(concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION")))
         .redirect(reqwest::redirect::Policy::none())
         .connect_timeout(CONNECT_TIMEOUT)
         .read_timeout(SILENCE_TIMEOUT)
         .build()
-        .map_err(|error| Shut::hopeless(failure(&error).reason()))?;
+        .map_err(|error| Shut::hopeless(failure(&error).reason))?;
     clients.insert(options.clone(), client.clone());
     Ok(client)
 }
@@ -115,7 +115,7 @@ pub fn refusal(status: StatusCode, headers: &HeaderMap) -> Shut {
         401 | 403 => Shut::hopeless(format!("the credentials were refused (HTTP {code})")),
         404 => Shut::not_yet("it was not found (HTTP 404)"),
         429 | 503 => {
-            Shut::Busy(format!("the server is busy (HTTP {code})"), requested_pause(headers))
+            Shut::busy(format!("the server is busy (HTTP {code})"), requested_pause(headers))
         }
         408 | 409 | 423 | 500.. => Shut::not_yet(format!("the server answered HTTP {code}")),
         300..=399 => Shut::hopeless(format!(

@@ -7,7 +7,7 @@ use futures_util::stream::FuturesUnordered;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::Probe;
-use crate::verdict::{Shut, Verdict};
+use crate::verdict::{Outlook, Shut, Verdict};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
@@ -53,15 +53,29 @@ pub struct ShutProbe {
     /// Its position among the probes given to [`wait`].
     pub index: usize,
     pub subject: String,
-    pub reason: String,
+    pub why: Shut,
+}
+
+impl std::fmt::Display for ShutProbe {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: {}", self.subject, self.why.reason)
+    }
 }
 
 impl Failure {
-    /// One indented line for each shut probe.
+    /// An indented entry for each shut probe: its reason, then its cure and what it saw.
     pub fn list(&self) -> String {
-        let lines =
-            self.shut.iter().map(|probe| format!("  - {}: {}", probe.subject, probe.reason));
-        lines.collect::<Vec<_>>().join("\n")
+        let entries = self.shut.iter().map(|probe| {
+            let notes = probe.why.cure.iter().chain(&probe.why.evidence);
+            let notes = notes.flat_map(|note| note.lines()).map(|line| format!("\n    {line}"));
+            format!("  - {probe}{}", notes.collect::<String>())
+        });
+        entries.collect::<Vec<_>>().join("\n")
+    }
+
+    /// Whether a longer wait is worth advising: no probe has named a likelier cure.
+    pub fn time_may_help(&self) -> bool {
+        self.shut.iter().all(|probe| !probe.why.is_hopeless() && probe.why.cure.is_none())
     }
 
     /// The time waited, to a tenth of a second.
@@ -124,7 +138,7 @@ async fn try_once(watches: &mut [Watch<'_>]) -> Result<(), Ending> {
 async fn round(watches: &mut [Watch<'_>]) -> Result<(), Ending> {
     let mut checks: FuturesUnordered<_> = watches.iter_mut().map(Watch::check).collect();
     while let Some(verdict) = checks.next().await {
-        if let Err(Shut::Hopeless(_)) = verdict {
+        if verdict.as_ref().is_err_and(Shut::is_hopeless) {
             return Err(Ending::Hopeless);
         }
     }
@@ -133,7 +147,7 @@ async fn round(watches: &mut [Watch<'_>]) -> Result<(), Ending> {
 
 fn requested_pause(watches: &[Watch<'_>]) -> Option<Duration> {
     let pauses = watches.iter().filter_map(|watch| match watch.last {
-        Some(Err(Shut::Busy(_, pause))) => Some(pause),
+        Some(Err(Shut { outlook: Outlook::Busy(pause), .. })) => Some(pause),
         _ => None,
     });
     pauses.max()
@@ -143,17 +157,17 @@ fn requested_pause(watches: &[Watch<'_>]) -> Option<Duration> {
 fn blame(watches: &[Watch<'_>], ending: Ending) -> Vec<ShutProbe> {
     let all_passed = watches.iter().all(Watch::has_passed);
     let shut = watches.iter().enumerate().filter_map(|(index, watch)| {
-        let reason = match &watch.last {
-            Some(Err(Shut::Hopeless(reason))) => reason,
+        let why = match &watch.last {
+            Some(Err(shut)) if shut.is_hopeless() => shut.clone(),
             _ if ending == Ending::Hopeless => return None,
-            Some(Err(shut)) => shut.reason(),
+            Some(Err(shut)) => shut.clone(),
             Some(Ok(())) if !all_passed => return None,
             Some(Ok(())) if !watch.is_busy => {
-                "it passes, but has not yet kept passing for \"stable_for\""
+                Shut::not_yet("it passes, but has not yet kept passing for \"stable_for\"")
             }
-            Some(Ok(())) | None => "it has not answered",
+            Some(Ok(())) | None => Shut::not_yet("it has not answered"),
         };
-        Some(ShutProbe { index, subject: watch.subject.clone(), reason: reason.to_owned() })
+        Some(ShutProbe { index, subject: watch.subject.clone(), why })
     });
     shut.collect()
 }
@@ -193,9 +207,9 @@ impl<'a> Watch<'a> {
         let (probe, is_news) = (self.subject.as_str(), self.last.as_ref() != Some(&verdict));
         match &verdict {
             Ok(()) if is_news => tracing::info!(probe, "probe passed"),
-            Err(shut) if is_news => tracing::info!(probe, reason = shut.reason(), "waiting"),
+            Err(shut) if is_news => tracing::info!(probe, reason = shut.reason.as_str(), "waiting"),
             Ok(()) => tracing::debug!(probe, "probe still passes"),
-            Err(shut) => tracing::debug!(probe, reason = shut.reason(), "still waiting"),
+            Err(shut) => tracing::debug!(probe, reason = shut.reason.as_str(), "still waiting"),
         }
         self.last.insert(verdict)
     }

@@ -83,7 +83,7 @@ fn switch(config: Config<'_>, key: &str) -> Option<bool> {
 fn setting_or_file(config: Config<'_>, key: &str) -> Verdict<Option<String>> {
     let path_key = format!("{key}_file_path");
     match (setting(config, key), setting(config, &path_key)) {
-        (None, Some(path)) => config::read_file(&path_key, &path).map(Some).map_err(Shut::Hopeless),
+        (None, Some(path)) => config::read_file(&path_key, &path).map(Some).map_err(Shut::hopeless),
         (given, _) => Ok(given),
     }
 }
@@ -151,7 +151,7 @@ async fn federated_token(
         return Ok(token);
     }
     if let Some(path) = aks_file {
-        return config::read_file("AZURE_FEDERATED_TOKEN_FILE", &path).map_err(Shut::Hopeless);
+        return config::read_file("AZURE_FEDERATED_TOKEN_FILE", &path).map_err(Shut::hopeless);
     }
     let url =
         setting(config, "oidc_request_url").or_else(|| env_text(&["ACTIONS_ID_TOKEN_REQUEST_URL"]));

@@ -113,7 +113,7 @@ async fn from_profile(
         ..Role::default()
     };
     if let Some(path) = setting("web_identity_token_file") {
-        let token = config::read_file("web_identity_token_file", &path).map_err(Shut::Hopeless)?;
+        let token = config::read_file("web_identity_token_file", &path).map_err(Shut::hopeless)?;
         return assume_with_web_identity(account, role, token).await.map(Some);
     }
     let source = match (profile.get("source_profile"), profile.get("credential_source")) {
@@ -162,7 +162,7 @@ async fn from_web_identity_settings(account: &Account<'_>, web: Config<'_>) -> V
             let path = web
                 .text_or_env("web_identity_token_file", &["AWS_WEB_IDENTITY_TOKEN_FILE"])
                 .ok_or_else(incomplete)?;
-            config::read_file("web_identity_token_file", &path).map_err(Shut::Hopeless)?
+            config::read_file("web_identity_token_file", &path).map_err(Shut::hopeless)?
         }
     };
     assume_with_web_identity(account, role, token).await

@@ -144,7 +144,7 @@ impl<'a> Account<'a> {
         let region = profile
             .region()
             .ok_or_else(|| Shut::hopeless("no region is set; set \"region\" or AWS_REGION"))?;
-        let region = config::plain_name("region", region.to_owned()).map_err(Shut::Hopeless)?;
+        let region = config::plain_name("region", region.to_owned()).map_err(Shut::hopeless)?;
         Ok(Self { config, sign_in, profile, region })
     }
 
@@ -162,6 +162,6 @@ impl<'a> Account<'a> {
         let suffix = if self.region.starts_with("cn-") { ".cn" } else { "" };
         let address =
             custom.unwrap_or_else(|| format!("{service}.{}.amazonaws.com{suffix}", self.region));
-        config::endpoint(&format!("endpoints.{service}"), &address).map_err(Shut::Hopeless)
+        config::endpoint(&format!("endpoints.{service}"), &address).map_err(Shut::hopeless)
     }
 }

@@ -39,7 +39,10 @@ fn outputs_keep_their_types_however_the_file_is_cut_or_saved() {
 #[test]
 fn every_cut_off_file_is_not_yet() {
     for length in 0..STATE.trim_end().len() {
-        assert!(matches!(read(&STATE.as_bytes()[..length], 16), Err(Shut::NotYet(_))), "{length}");
+        assert!(
+            read(&STATE.as_bytes()[..length], 16).is_err_and(|shut| !shut.is_hopeless()),
+            "{length}"
+        );
     }
 }
 
@@ -70,7 +73,7 @@ fn what_is_no_readable_state_is_named() {
     ] {
         let verdict = read(bytes, 3);
         assert!(
-            matches!(&verdict, Err(Shut::Hopeless(text)) if text.contains(reason)),
+            matches!(&verdict, Err(shut) if shut.is_hopeless() && shut.reason.contains(reason)),
             "{verdict:?}"
         );
     }

@@ -32,7 +32,7 @@ impl Probe for Scripted {
         match step {
             b'p' => Ok(()),
             b'n' => Err(Shut::not_yet("no")),
-            b'b' => Err(Shut::Busy("busy".into(), 7 * SECOND)),
+            b'b' => Err(Shut::busy("busy", 7 * SECOND)),
             b'h' => Err(Shut::hopeless("never")),
             _ => std::future::pending().await,
         }

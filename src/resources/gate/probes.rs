@@ -106,6 +106,10 @@ fn report(failure: &Failure) -> Diagnostic {
             "Timed out waiting for the gate",
             format!("Still shut after {}:\n{list}", failure.waited()),
         )
-        .and("The next apply tries again. If it needs longer, raise \"timeout\"."),
+        .and(if failure.time_may_help() {
+            "The next apply tries again. If it needs longer, raise \"timeout\"."
+        } else {
+            "The next apply tries again."
+        }),
     }
 }
