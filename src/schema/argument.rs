@@ -106,8 +106,8 @@ impl Argument for PathBuf {
 impl Argument for Duration {
     fn parse(value: &Value) -> Result<Self, String> {
         go_duration(text(value)?).ok_or_else(|| {
-            "It must be a duration such as \"500ms\", \"0.5s\", \"90s\" or \"1h30m\". The units \
-             are ns, us, ms, s, m and h."
+            "It must be a duration such as \"500ms\", \"0.5s\", \"90s\", \"1h30m\" or \"30d\", with no \
+             spaces. The units are ns, us, ms, s, m, h and d (24 hours)."
                 .to_owned()
         })
     }
@@ -139,7 +139,8 @@ impl<T: Argument> Argument for BTreeMap<String, T> {
     }
 }
 
-/// Go's syntax and range, which users know from the rest of Terraform, less negative durations.
+/// Go's syntax and range, which users know from the rest of Terraform, less negative durations and
+/// with days.
 fn go_duration(text: &str) -> Option<Duration> {
     let is_numeric = |c: char| c.is_ascii_digit() || c == '.';
     let mut rest = text.strip_prefix('+').unwrap_or(text);
@@ -157,6 +158,7 @@ fn go_duration(text: &str) -> Option<Duration> {
             "s" => 1e9,
             "m" => 60e9,
             "h" => 3600e9,
+            "d" => 86_400e9,
             _ => return None,
         };
         nanoseconds += amount.parse::<f64>().ok()? * scale;
@@ -181,6 +183,7 @@ mod tests {
             ("90s", 90_000),
             ("1h30m", 5_400_000),
             ("2000us", 2),
+            ("1d12h", 129_600_000),
         ] {
             assert_eq!(go_duration(text), Some(Duration::from_millis(milliseconds)), "{text}");
         }
@@ -188,7 +191,8 @@ mod tests {
 
     #[test]
     fn other_durations_are_refused() {
-        for text in ["", "10", "s", "1d", "-1s", "1 s", "1s ", "1.2.3s", "1e3s", "1h30", "9999999h"]
+        for text in
+            ["", "10", "s", "5 days", "-1s", "1 s", "1s ", "1.2.3s", "1e3s", "1h30", "9999999h"]
         {
             assert_eq!(go_duration(text), None, "{text}");
         }
