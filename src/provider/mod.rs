@@ -144,6 +144,7 @@ impl Provider {
                 ),
             )
         })?;
+        schema.block.fill_missing_blocks(&mut state);
         schema.block.fill_defaults(&mut state);
         Ok(state)
     }

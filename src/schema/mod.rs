@@ -156,6 +156,16 @@ impl Block {
         });
     }
 
+    /// Gives a repeated block that `body` lacks the `[]` that the CLI would send for it. Otherwise
+    /// a new kind of block would be a change to all state that was saved before it existed.
+    pub(crate) fn fill_missing_blocks(&self, body: &mut Value) {
+        for nested in self.blocks.iter().filter(|nested| nested.repeats) {
+            if body.get(nested.name).is_null() {
+                body.set(nested.name, Literal::EmptyList);
+            }
+        }
+    }
+
     /// Nulls each write-only attribute.
     pub(crate) fn forget_write_only(&self, body: &mut Value) {
         self.edit(body, &|attribute, value| {

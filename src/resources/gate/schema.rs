@@ -33,8 +33,13 @@ pub static SCHEMA: Schema = Schema::new(
 );
 
 static PROBE_BLOCKS: [NestedBlock; KINDS.len()] = {
-    let [http, tcp, file, command, state] = KINDS;
-    [http.block, tcp.block, file.block, command.block, state.block]
+    let mut blocks = [crate::probe::state::KIND.block; KINDS.len()];
+    let (mut kinds, mut slots) = (KINDS.as_slice(), blocks.as_mut_slice());
+    while let ([kind, more_kinds @ ..], [slot, more_slots @ ..]) = (kinds, slots) {
+        *slot = kind.block;
+        (kinds, slots) = (more_kinds, more_slots);
+    }
+    blocks
 };
 
 pub const UPSTREAM: Field<Value> = Field::optional(
