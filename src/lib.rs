@@ -10,6 +10,7 @@
 //! | Catalogue | [`provider`] | What is offered, and the steps that all resources share |
 //! | Behaviour | `resources` | One module per resource, data source and function |
 //! | Tools | `probe`, [`backend`], `files`, `net`, `process` | Looking at the world |
+//! | Machine | `environment`, `text_file` | Variables, the home directory and small files |
 //! | Vocabulary | [`value`], [`schema`], [`diagnostic`], [`verdict`] | Values, arguments, outcomes |
 //!
 //! The library exists for the executable, its tests and its fuzzers. It is not a stable API.
@@ -17,6 +18,7 @@
 pub mod backend;
 pub mod cli;
 pub mod diagnostic;
+mod environment;
 mod files;
 mod install;
 mod net;
@@ -27,5 +29,6 @@ mod protocol;
 pub mod provider;
 mod resources;
 pub mod schema;
+mod text_file;
 pub mod value;
 pub mod verdict;

@@ -1,0 +1,31 @@
+//! The one way to read a small text file: credentials, certificates, ignore rules.
+
+use std::io;
+use std::path::Path;
+
+use tokio::fs::File;
+use tokio::io::AsyncReadExt;
+
+const MAX_BYTES: u64 = 16 << 20;
+
+/// Reads off the runtime's thread, so a pipe or a dead mount holds up only the caller.
+pub async fn read(path: impl AsRef<Path>) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    let mut file = File::open(path).await?.take(MAX_BYTES);
+    file.read_to_end(&mut bytes).await?;
+    if file.limit() == 0 { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(decode(&bytes)) }
+}
+
+/// Like [`read`], for a file that need not exist.
+pub async fn read_if_present(path: impl AsRef<Path>) -> io::Result<Option<String>> {
+    use io::ErrorKind::{NotADirectory, NotFound};
+    match read(path).await {
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
+/// A file's bytes as text, less the byte order mark that some editors write.
+pub fn decode(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').to_owned()
+}
