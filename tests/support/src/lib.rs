@@ -1,6 +1,7 @@
 //! The harness for tests and benchmarks: a real CLI in a scratch directory, and loopback servers.
 
 pub mod fixtures;
+pub mod moto;
 mod output;
 mod plan;
 pub mod process;
