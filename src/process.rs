@@ -5,7 +5,7 @@ use std::io;
 use std::process::{ExitStatus, Output, Stdio};
 
 use tokio::io::{AsyncRead, AsyncReadExt};
-use tokio::process::Command;
+use tokio::process::{ChildStdout, Command};
 
 use self::system::Group;
 
@@ -38,22 +38,30 @@ pub async fn status(command: Command) -> io::Result<ExitStatus> {
 }
 
 /// Like [`status`], but keeps the output. More than `limit` bytes of stdout is an error.
-pub async fn output(mut command: Command, limit: usize) -> io::Result<Output> {
+pub async fn output(command: Command, limit: usize) -> io::Result<Output> {
+    let read = |stdout| async move {
+        let kept = read_up_to(stdout, limit + 1).await?;
+        if kept.len() > limit { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(kept) }
+    };
+    let (stdout, status, stderr) = stream(command, read).await?;
+    Ok(Output { status, stdout, stderr })
+}
+
+/// Like [`status`], but lets `read` consume stdout as it comes, and keeps the start of stderr.
+pub async fn stream<T, F: Future<Output = io::Result<T>>>(
+    mut command: Command,
+    read: impl FnOnce(ChildStdout) -> F,
+) -> io::Result<(T, ExitStatus, Vec<u8>)> {
     command.stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut group = Group::spawn(command)?;
     let (Some(stdout), Some(mut stderr)) = group.take_pipes() else {
         return Err(io::ErrorKind::BrokenPipe.into());
     };
-    let stdout = async {
-        let kept = read_up_to(stdout, limit + 1).await?;
-        if kept.len() > limit { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(kept) }
-    };
     let stderr = async {
         let kept = read_up_to(&mut stderr, OUTPUT_LIMIT).await?;
         tokio::io::copy(&mut stderr, &mut tokio::io::sink()).await.map(|_| kept)
     };
-    let (status, stdout, stderr) = tokio::try_join!(group.wait(), stdout, stderr)?;
-    Ok(Output { status, stdout, stderr })
+    tokio::try_join!(read(stdout), group.wait(), stderr)
 }
 
 /// How a process ended, as a clause.

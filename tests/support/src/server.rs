@@ -3,15 +3,15 @@
 use std::convert::Infallible;
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
-use std::{future, thread};
+use std::{future, io, thread};
 
 use bytes::Bytes;
 use futures_util::stream;
 use http_body_util::combinators::BoxBody;
 use http_body_util::{BodyExt, Full, StreamBody};
 use hyper::body::{Frame, Incoming};
-use hyper::server::conn::http1;
-use hyper_util::rt::TokioIo;
+use hyper::server::conn::{http1, http2};
+use hyper_util::rt::{TokioExecutor, TokioIo};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::oneshot;
 use tokio_rustls::TlsAcceptor;
@@ -36,12 +36,17 @@ impl Request {
     }
 }
 
-/// `None` never answers.
-pub struct Reply(Option<http::Response<BoxBody<Bytes, Infallible>>>);
+pub struct Reply(Answer);
+
+enum Answer {
+    Response(http::Response<BoxBody<Bytes, Infallible>>),
+    Silence,
+    HangUp,
+}
 
 impl Reply {
     pub fn ok(body: impl Into<Bytes>) -> Self {
-        Self(Some(http::Response::new(Full::new(body.into()).boxed())))
+        Self::with_body(Full::new(body.into()).boxed())
     }
 
     pub fn json(body: serde_json::Value) -> Self {
@@ -53,22 +58,42 @@ impl Reply {
     }
 
     pub fn silence() -> Self {
-        Self(None)
+        Self(Answer::Silence)
+    }
+
+    /// Closes the connection without an answer.
+    pub fn hang_up() -> Self {
+        Self(Answer::HangUp)
+    }
+
+    /// Sends `start`, and then neither sends more nor ends the body.
+    pub fn left_open(start: &'static str) -> Self {
+        let start = stream::iter([Ok(Frame::data(Bytes::from(start)))]);
+        Self::with_body(StreamBody::new(stream::StreamExt::chain(start, stream::pending())).boxed())
     }
 
     pub fn endless() -> Self {
         let chunks = stream::repeat_with(|| Ok(Frame::data(Bytes::from_static(&[b'x'; 16384]))));
-        Self(Some(http::Response::new(StreamBody::new(chunks).boxed())))
+        Self::with_body(StreamBody::new(chunks).boxed())
     }
 
     pub fn with_status(mut self, status: u16) -> Self {
-        *self.0.as_mut().unwrap().status_mut() = status.try_into().unwrap();
+        *self.response().status_mut() = status.try_into().unwrap();
         self
     }
 
     pub fn header(mut self, name: &'static str, value: &str) -> Self {
-        self.0.as_mut().unwrap().headers_mut().insert(name, value.parse().unwrap());
+        self.response().headers_mut().insert(name, value.parse().unwrap());
         self
+    }
+
+    fn with_body(body: BoxBody<Bytes, Infallible>) -> Self {
+        Self(Answer::Response(http::Response::new(body)))
+    }
+
+    fn response(&mut self) -> &mut http::Response<BoxBody<Bytes, Infallible>> {
+        let Answer::Response(response) = &mut self.0 else { panic!("this reply has no response") };
+        response
     }
 }
 
@@ -102,32 +127,38 @@ impl Server {
             let (seen, answer) = (seen.clone(), answer.clone());
             async move {
                 let (head, body) = request.into_parts();
-                let body = String::from_utf8_lossy(&body.collect().await?.to_bytes()).into_owned();
+                let body = body.collect().await.map_err(io::Error::other)?.to_bytes();
                 let request = Request {
                     method: head.method.to_string(),
                     target: head.uri.to_string(),
                     headers: head.headers,
-                    body,
+                    body: String::from_utf8_lossy(&body).into_owned(),
                 };
                 let Reply(reply) = answer.lock().unwrap()(&request);
                 seen.lock().unwrap().push(request);
                 match reply {
-                    Some(reply) => Ok::<_, hyper::Error>(reply),
-                    None => future::pending().await,
+                    Answer::Response(response) => Ok(response),
+                    Answer::Silence => future::pending().await,
+                    Answer::HangUp => Err(io::Error::from(io::ErrorKind::ConnectionAborted)),
                 }
             }
         });
         let listener = Listener::start(move |stream| {
             let (tls, service, http) = (tls.clone(), service.clone(), http1::Builder::new());
             async move {
-                let _ = match tls {
-                    Some(tls) => {
-                        http.serve_connection(TokioIo::new(tls.accept(stream).await?), service)
-                            .await
-                    }
+                let served = match tls {
                     None => http.serve_connection(TokioIo::new(stream), service).await,
+                    Some(tls) => {
+                        let stream = TokioIo::new(tls.accept(stream).await?);
+                        if stream.inner().get_ref().1.alpn_protocol() == Some(b"h2") {
+                            let http = http2::Builder::new(TokioExecutor::new());
+                            http.serve_connection(stream, service).await
+                        } else {
+                            http.serve_connection(stream, service).await
+                        }
+                    }
                 };
-                Ok(())
+                served.map_err(io::Error::other)
             }
         });
         Self { listener, scheme, requests }
@@ -160,7 +191,7 @@ pub(crate) struct Listener {
 impl Listener {
     pub fn start<F>(serve: impl Fn(TcpStream) -> F + Send + 'static) -> Self
     where
-        F: Future<Output = std::io::Result<()>> + Send + 'static,
+        F: Future<Output = io::Result<()>> + Send + 'static,
     {
         let socket = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
         socket.set_nonblocking(true).unwrap();
