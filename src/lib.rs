@@ -16,6 +16,7 @@
 //! The library exists for the executable, its tests and its fuzzers. It is not a stable API.
 
 pub mod backend;
+mod blocking;
 pub mod cli;
 pub mod diagnostic;
 mod environment;

@@ -1,13 +1,21 @@
 //! Child processes that never outlive the future that runs them.
 
 use std::ffi::OsStr;
+use std::future::ready;
 use std::io;
+use std::pin::pin;
 use std::process::{ExitStatus, Output, Stdio};
+use std::time::Duration;
 
+use bytes::Bytes;
+use futures_util::stream::{Stream, StreamExt, iter, select};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::{ChildStdout, Command};
+use tokio::time::timeout;
+use tokio_util::io::ReaderStream;
 
 use self::system::Group;
+use crate::blocking::Lanes;
 
 /// What the CLI tells this provider. A child that is itself a CLI or a plugin must not inherit it.
 const PLUGIN_VARIABLES: [&str; 6] = [
@@ -22,6 +30,9 @@ const PLUGIN_VARIABLES: [&str; 6] = [
 /// How much of a helper's output is kept, where the caller has no reason to want more.
 pub const OUTPUT_LIMIT: usize = 1 << 20;
 
+/// How long pipes are read after an exit. A daemon that left the group may never close them.
+const LAST_WORDS: Duration = Duration::from_millis(100);
+
 /// A command with no input and its output discarded: ours leads into the CLI's log.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
@@ -32,9 +43,25 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
     command
 }
 
-/// Runs `command`, and ends whatever it leaves running.
-pub async fn status(command: Command) -> io::Result<ExitStatus> {
-    Group::spawn(command)?.wait().await
+/// Runs `command`, and ends whatever it leaves running. `listen` is given what it writes to the
+/// streams that are piped, as that comes.
+pub async fn status(command: Command, mut listen: impl FnMut(&[u8])) -> io::Result<ExitStatus> {
+    let mut group = spawn(command).await?;
+    let (stdout, stderr) = group.take_pipes();
+    let mut output = select(chunks(stdout), chunks(stderr));
+    let mut listening = pin!(async {
+        while let Some(chunk) = output.next().await {
+            listen(&chunk);
+        }
+    });
+    let mut waiting = pin!(group.wait());
+    tokio::select! {
+        () = &mut listening => waiting.await,
+        status = &mut waiting => {
+            let _ = timeout(LAST_WORDS, listening).await;
+            status
+        }
+    }
 }
 
 /// Like [`status`], but keeps the output. More than `limit` bytes of stdout is an error.
@@ -53,7 +80,7 @@ pub async fn stream<T, F: Future<Output = io::Result<T>>>(
     read: impl FnOnce(ChildStdout) -> F,
 ) -> io::Result<(T, ExitStatus, Vec<u8>)> {
     command.stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut group = Group::spawn(command)?;
+    let mut group = spawn(command).await?;
     let (Some(stdout), Some(mut stderr)) = group.take_pipes() else {
         return Err(io::ErrorKind::BrokenPipe.into());
     };
@@ -70,6 +97,16 @@ pub fn describe(status: ExitStatus) -> String {
         || format!("it was ended by {status}"),
         |code| format!("it exited with code {code}"),
     )
+}
+
+/// Starting a program waits for its file and its directory, which may be on a slow mount.
+async fn spawn(command: Command) -> io::Result<Group> {
+    static STARTS: Lanes = Lanes::new(4);
+    STARTS.run(move || Group::spawn(command)).await
+}
+
+fn chunks(pipe: Option<impl AsyncRead + Unpin>) -> impl Stream<Item = Bytes> + Unpin {
+    iter(pipe).flat_map(ReaderStream::new).filter_map(|chunk| ready(chunk.ok()))
 }
 
 async fn read_up_to(pipe: impl AsyncRead + Unpin, limit: usize) -> io::Result<Vec<u8>> {

@@ -11,10 +11,12 @@ use rustls::server::ParsedCertificate;
 use rustls::{
     CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
 };
+use tokio::sync::OnceCell;
 
-/// Read at the first TLS handshake, so that plain HTTP needs no trust store at all.
-static SYSTEM_TRUST: LazyLock<Trust> =
-    LazyLock::new(|| Trust::new(rustls_native_certs::load_native_certs().certs));
+use crate::blocking::Lanes;
+
+/// Filled by [`with_system_trust`], since a handshake cannot wait for a file.
+static SYSTEM_TRUST: OnceCell<Trust> = OnceCell::const_new();
 
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TlsOptions {
@@ -28,8 +30,28 @@ pub struct TlsOptions {
 /// The algorithms for all TLS. rustls prefers aws-lc-rs, which has post-quantum key exchange but by
 /// default takes 40 ms to start, and the CLI starts the provider three times for one plan.
 pub fn crypto() -> CryptoProvider {
-    #[allow(deprecated)]
-    crypto::ring::default_provider()
+    static PROVIDER: LazyLock<CryptoProvider> = LazyLock::new(|| {
+        #[allow(deprecated)]
+        let mut provider = crypto::ring::default_provider();
+        super::p521::add_to(&mut provider);
+        provider
+    });
+    PROVIDER.clone()
+}
+
+/// Starts `connecting` once the system's trust store has been read.
+pub async fn with_system_trust<T>(connecting: impl Future<Output = T>) -> T {
+    static READS: Lanes = Lanes::new(1);
+    let read = || READS.run(|| Ok(Trust::new(rustls_native_certs::load_native_certs().certs)));
+    // Without the store, the handshake reports a certificate that is not trusted.
+    let _ = SYSTEM_TRUST.get_or_try_init(read).await;
+    connecting.await
+}
+
+/// Whether `pem` holds a private key that can sign a handshake.
+pub fn is_private_key(pem: &str) -> bool {
+    let key = PrivateKeyDer::from_pem_slice(pem.as_bytes());
+    key.is_ok_and(|key| crypto().key_provider.load_private_key(key).is_ok())
 }
 
 /// The certificates in `pem`, if at least one is usable.
@@ -39,6 +61,13 @@ pub fn certificates(pem: &str) -> Option<Vec<CertificateDer<'static>>> {
     let usable =
         found.iter().any(|certificate| webpki::anchor_from_trusted_cert(certificate).is_ok());
     usable.then_some(found)
+}
+
+impl TlsOptions {
+    /// Whether a client can be made from these.
+    pub fn are_usable(&self) -> bool {
+        config(self).is_ok()
+    }
 }
 
 pub fn config(options: &TlsOptions) -> Result<ClientConfig, String> {
@@ -88,6 +117,17 @@ struct Verifier {
     algorithms: WebPkiSupportedAlgorithms,
 }
 
+impl Verifier {
+    /// A signature by a key that nobody vouches for proves nothing, and checking it would refuse
+    /// the X.509 version 1 certificates and short keys that `insecure` is set for.
+    fn unless_insecure(
+        &self,
+        verify: impl FnOnce() -> Result<HandshakeSignatureValid, Error>,
+    ) -> Result<HandshakeSignatureValid, Error> {
+        if self.insecure { Ok(HandshakeSignatureValid::assertion()) } else { verify() }
+    }
+}
+
 impl ServerCertVerifier for Verifier {
     fn verify_server_cert(
         &self,
@@ -111,15 +151,16 @@ impl ServerCertVerifier for Verifier {
             );
             // `openssl req -x509` makes a CA, and servers present it as it is. The CLI and curl
             // accept one that is itself trusted. Its dates were checked before this error arose.
-            chain.or_else(|error| {
-                if is_ca_as_leaf(&error) && trust.certificates.contains(presented) {
+            match chain {
+                Err(Error::InvalidCertificate(problem))
+                    if is_ca_as_leaf(&problem) && trust.certificates.contains(presented) =>
+                {
                     Ok(())
-                } else {
-                    Err(error)
                 }
-            })
+                outcome => outcome,
+            }
         };
-        verify(&self.extra).or_else(|_| verify(&SYSTEM_TRUST))?;
+        verify(&self.extra).or_else(|error| SYSTEM_TRUST.get().map_or(Err(error), verify))?;
         verify_server_name(&parsed, name).map(|()| ServerCertVerified::assertion())
     }
 
@@ -129,7 +170,9 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        crypto::verify_tls12_signature(message, certificate, signature, &self.algorithms)
+        self.unless_insecure(|| {
+            crypto::verify_tls12_signature(message, certificate, signature, &self.algorithms)
+        })
     }
 
     fn verify_tls13_signature(
@@ -138,7 +181,9 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        crypto::verify_tls13_signature(message, certificate, signature, &self.algorithms)
+        self.unless_insecure(|| {
+            crypto::verify_tls13_signature(message, certificate, signature, &self.algorithms)
+        })
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
@@ -146,8 +191,8 @@ impl ServerCertVerifier for Verifier {
     }
 }
 
-fn is_ca_as_leaf(error: &Error) -> bool {
-    let Error::InvalidCertificate(CertificateError::Other(other)) = error else {
+pub fn is_ca_as_leaf(problem: &CertificateError) -> bool {
+    let CertificateError::Other(other) = problem else {
         return false;
     };
     matches!(other.0.downcast_ref(), Some(webpki::Error::CaUsedAsEndEntity))

@@ -5,14 +5,10 @@ use std::{env, io};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
-use p521::ecdsa::signature::Verifier;
 use rustls::client::danger::HandshakeSignatureValid;
 use rustls::crypto::WebPkiSupportedAlgorithms;
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{
-    AlgorithmIdentifier, CertificateDer, InvalidSignature, PrivatePkcs8KeyDer,
-    SignatureVerificationAlgorithm, UnixTime, alg_id,
-};
+use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer, UnixTime};
 use rustls::server::danger::{ClientCertVerified, ClientCertVerifier};
 use rustls::{
     CertificateError, DigitallySignedStruct, DistinguishedName, ServerConfig, SignatureScheme,
@@ -44,8 +40,10 @@ impl MutualTls {
         let own = rcgen::CertificateParams::new(["localhost".to_owned()])?.self_signed(&key)?;
         let key = PrivatePkcs8KeyDer::from(key.serialize_der());
         let crypto = crate::net::crypto();
-        let verifier =
-            PinnedClient { certificate: client, others: crypto.signature_verification_algorithms };
+        let verifier = PinnedClient {
+            certificate: client,
+            algorithms: crypto.signature_verification_algorithms,
+        };
         let mut config = ServerConfig::builder_with_provider(Arc::new(crypto))
             .with_protocol_versions(&[&rustls::version::TLS13])?
             .with_client_cert_verifier(Arc::new(verifier))
@@ -64,8 +62,7 @@ impl MutualTls {
 #[derive(Debug)]
 struct PinnedClient {
     certificate: CertificateDer<'static>,
-    /// For a CLI that some day uses a curve other than P-521.
-    others: WebPkiSupportedAlgorithms,
+    algorithms: WebPkiSupportedAlgorithms,
 }
 
 impl ClientCertVerifier for PinnedClient {
@@ -100,42 +97,10 @@ impl ClientCertVerifier for PinnedClient {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        let algorithms = if signature.scheme == P521_SCHEME { &P521 } else { &self.others };
-        rustls::crypto::verify_tls13_signature(message, certificate, signature, algorithms)
+        rustls::crypto::verify_tls13_signature(message, certificate, signature, &self.algorithms)
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        [P521.supported_schemes(), self.others.supported_schemes()].concat()
-    }
-}
-
-const P521_SCHEME: SignatureScheme = SignatureScheme::ECDSA_NISTP521_SHA512;
-
-static P521: WebPkiSupportedAlgorithms =
-    WebPkiSupportedAlgorithms { all: &[&EcdsaP521], mapping: &[(P521_SCHEME, &[&EcdsaP521])] };
-
-/// The CLI's curve, which ring lacks.
-#[derive(Debug)]
-struct EcdsaP521;
-
-impl SignatureVerificationAlgorithm for EcdsaP521 {
-    fn verify_signature(
-        &self,
-        public_key: &[u8],
-        message: &[u8],
-        signature: &[u8],
-    ) -> Result<(), InvalidSignature> {
-        let key =
-            p521::ecdsa::VerifyingKey::from_sec1_bytes(public_key).or(Err(InvalidSignature))?;
-        let signature = p521::ecdsa::Signature::from_der(signature).or(Err(InvalidSignature))?;
-        key.verify(message, &signature).or(Err(InvalidSignature))
-    }
-
-    fn public_key_alg_id(&self) -> AlgorithmIdentifier {
-        alg_id::ECDSA_P521
-    }
-
-    fn signature_alg_id(&self) -> AlgorithmIdentifier {
-        alg_id::ECDSA_SHA512
+        self.algorithms.supported_schemes()
     }
 }

@@ -1,11 +1,16 @@
 //! The `command` probe.
 
+mod diagnosis;
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::process::Stdio;
 
 use async_trait::async_trait;
 
+use super::output::{self, Tail};
 use super::{Kind, Probe};
+use crate::blocking::Lanes;
 use crate::process;
 use crate::schema::{Argument, Block, Field, NestedBlock};
 use crate::value::{Type, Value};
@@ -16,32 +21,44 @@ pub const KIND: Kind = Kind {
         name: "command",
         repeats: true,
         block: &Block {
-            description: "Passes when a program exits with 0. It runs without a shell and its output \
-                          is discarded. Whatever it started is ended when it exits, on timeout and \
-                          on Ctrl-C. A program that cannot be started fails the gate at once.",
-            attributes: &[ARGV.attribute, DIR.attribute, ENV.attribute],
+            description: "Passes when a program exits with 0. It runs without a shell. Whatever it \
+                          started is ended when it exits, on timeout and on Ctrl-C. A program that \
+                          cannot be started is an error at once. Its target is `argv` and `dir`.",
+            attributes: &[ARGV.attribute, DIR.attribute, ENV.attribute, SHOW_OUTPUT.attribute],
             blocks: &[],
         },
     },
     target: |block| Value::List(vec![ARGV.of(block).clone(), DIR.of(block).clone()]),
     validate: |_| Ok(()),
     build: |block| {
-        let env = ENV.read(block)?.unwrap_or_default();
-        Ok(Box::new(CommandProbe { argv: ARGV.get(block)?, dir: DIR.read(block)?, env }))
+        Ok(Box::new(CommandProbe {
+            argv: ARGV.get(block)?,
+            dir: DIR.read(block)?,
+            env: ENV.read(block)?.unwrap_or_default(),
+            show_output: SHOW_OUTPUT.read(block)?.unwrap_or_default(),
+            printed: Tail::default(),
+        }))
     },
 };
 
-const ARGV: Field<Argv> =
-    Field::required("argv", "The program and its arguments. Changing it re-arms the gate.");
-const DIR: Field<PathBuf> =
-    Field::optional("dir", "The working directory. Changing it re-arms the gate.");
+const ARGV: Field<Argv> = Field::required("argv", "The program and its arguments.");
+const DIR: Field<PathBuf> = Field::optional("dir", "The working directory.");
 const ENV: Field<BTreeMap<String, String>> =
     Field::optional("env", "Variables to add to the CLI's environment.").sensitive();
+const SHOW_OUTPUT: Field<bool> = Field::optional(
+    "show_output",
+    "If true, a failure shows the last 2 KiB that the program printed, secrets included.",
+);
+
+static STATS: Lanes = Lanes::new(2);
 
 struct CommandProbe {
     argv: Argv,
     dir: Option<PathBuf>,
     env: BTreeMap<String, String>,
+    show_output: bool,
+    /// From the last try. Without `show_output` it holds only stderr, to find a cure by.
+    printed: Tail,
 }
 
 #[async_trait]
@@ -53,10 +70,15 @@ impl Probe for CommandProbe {
     }
 
     async fn check(&mut self) -> Verdict {
+        self.printed = Tail::default();
         let mut command = process::command(&self.argv.program);
-        command.args(&self.argv.arguments).envs(&self.env);
+        command.args(&self.argv.arguments).envs(&self.env).stderr(Stdio::piped());
+        if self.show_output {
+            command.stdout(Stdio::piped());
+        }
         if let Some(dir) = &self.dir {
-            if !dir.is_dir() {
+            let path = dir.clone();
+            if !STATS.run(move || path.metadata()).await.is_ok_and(|found| found.is_dir()) {
                 return Err(Shut::not_yet(format!(
                     "the directory {} does not exist",
                     dir.display()
@@ -64,13 +86,29 @@ impl Probe for CommandProbe {
             }
             command.current_dir(dir);
         }
-        match process::status(command).await {
+        match process::status(command, |chunk| self.printed.push(chunk)).await {
             Ok(status) if status.success() => Ok(()),
-            Ok(status) => Err(Shut::not_yet(process::describe(status))),
-            Err(error) => Err(Shut::hopeless(format!(
-                "it cannot be started: {error}. There is no shell, so give each argument its own element"
-            ))),
+            Ok(status) => Err(self.with_output(diagnosis::failed(status, &self.printed.text()))),
+            Err(error) => {
+                let script = self.dir.clone().unwrap_or_default().join(&self.argv.program);
+                let exists = STATS.run(move || script.metadata()).await.is_ok();
+                Err(diagnosis::not_started(&error, &self.argv.program, exists))
+            }
         }
+    }
+
+    fn unfinished(&self) -> Option<Shut> {
+        Some(self.with_output(Shut::not_yet("it has not answered")))
+    }
+}
+
+impl CommandProbe {
+    fn with_output(&self, shut: Shut) -> Shut {
+        shut.with_evidence(if self.show_output {
+            self.printed.show("output")
+        } else {
+            output::hint("output")
+        })
     }
 }
 

@@ -1,10 +1,12 @@
 //! The `file` probe.
 
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use async_trait::async_trait;
 
-use super::{Kind, Probe};
+use super::{Kind, Probe, absent};
+use crate::blocking::Lanes;
 use crate::schema::{Block, Field, NestedBlock};
 use crate::verdict::{Shut, Verdict};
 
@@ -13,33 +15,50 @@ pub const KIND: Kind = Kind {
         name: "file",
         repeats: true,
         block: &Block {
-            description: "Passes when a path exists.",
-            attributes: &[PATH.attribute],
+            description: "Passes when a path exists. Its target is `path` and `absent`.",
+            attributes: &[PATH.attribute, ABSENT.attribute],
             blocks: &[],
         },
     },
-    target: |block| PATH.of(block).clone(),
+    target: |block| absent::target(&ABSENT, block, PATH.of(block).clone()),
     validate: |_| Ok(()),
-    build: |block| Ok(Box::new(FileProbe(PATH.get(block)?))),
+    build: |block| {
+        let absent = ABSENT.read(block)?.unwrap_or_default();
+        Ok(Box::new(FileProbe { path: PATH.get(block)?, absent }))
+    },
 };
 
-const PATH: Field<PathBuf> =
-    Field::required("path", "A file or directory. Changing it re-arms the gate.");
+const PATH: Field<PathBuf> = Field::required("path", "A file or directory.");
+const ABSENT: Field<bool> = Field::optional(
+    "absent",
+    "If true, passes when there is no such file, not even a dead link. Any other error is no pass.",
+);
 
-struct FileProbe(PathBuf);
+static STATS: Lanes = Lanes::new(4);
+
+struct FileProbe {
+    path: PathBuf,
+    absent: bool,
+}
 
 #[async_trait]
 impl Probe for FileProbe {
     fn subject(&self) -> String {
-        format!("file {}", self.0.display())
+        format!("file {}", self.path.display())
     }
 
     async fn check(&mut self) -> Verdict {
-        // One `stat` costs less than handing it to another thread.
-        match self.0.try_exists() {
-            Ok(true) => Ok(()),
-            Ok(false) => Err(Shut::not_yet("it does not exist")),
-            Err(error) => Err(Shut::not_yet(error.to_string())),
+        let (path, absent) = (self.path.clone(), self.absent);
+        // Some programs keep a lock as a link that leads nowhere.
+        let stat = move || if absent { path.symlink_metadata() } else { path.metadata() };
+        match STATS.run(stat).await {
+            Ok(_) if absent => Err(Shut::not_yet("it still exists")),
+            Ok(_) => Ok(()),
+            Err(error) if error.kind() != ErrorKind::NotFound => {
+                Err(Shut::not_yet(error.to_string()))
+            }
+            Err(_) if absent => Ok(()),
+            Err(_) => Err(Shut::not_yet("it does not exist")),
         }
     }
 }

@@ -1,121 +1,81 @@
 //! The `http` probe.
 
-use std::collections::BTreeMap;
+mod arguments;
+mod body;
+mod json;
+mod schema;
 
 use async_trait::async_trait;
-use regex::bytes::Regex;
-use reqwest::header::{CONNECTION, HeaderMap, HeaderName, HeaderValue};
-use reqwest::{Method, StatusCode, Url};
+use reqwest::header::{CONNECTION, HOST, HeaderValue, UPGRADE};
+use reqwest::{Response, StatusCode, Url};
 
+use self::body::BodyChecks;
+use self::schema::{BODY, FOLLOW_REDIRECTS, HEADERS, HEADERS_WO, METHOD, SHOW_OUTPUT, STATUS, URL};
+use super::output::{self, Tail};
 use super::{Kind, Probe};
 use crate::diagnostic::Diagnostic;
-use crate::net::{self, TlsOptions};
-use crate::schema::{Argument, Block, Field, NestedBlock, keyword, text};
-use crate::value::{Type, Value};
+use crate::net::{self, CertificateRequest, Purpose, Request, TlsOptions};
+use crate::schema::NestedBlock;
+use crate::value::Value;
 use crate::verdict::{Shut, Verdict};
 
 pub const KIND: Kind = Kind {
-    block: NestedBlock {
-        name: "http",
-        repeats: true,
-        block: &Block {
-            description: "Passes when the status is listed and the body fits. Any other answer, 404 \
-                          included, means not yet. Redirects are followed unless their status is \
-                          listed. The proxy variables and the system's trust store apply.",
-            attributes: &[
-                URL.attribute,
-                METHOD.attribute,
-                STATUS.attribute,
-                BODY_CONTAINS.attribute,
-                BODY_MATCHES.attribute,
-                HEADERS.attribute,
-                HEADERS_WO.attribute,
-                CA_PEM.attribute,
-                INSECURE.attribute,
-            ],
-            blocks: &[],
-        },
-    },
+    block: NestedBlock { name: "http", repeats: true, block: &schema::BLOCK },
     target: |block| net::without_login(URL.of(block)),
-    validate,
+    validate: schema::validate,
     build,
 };
 
-const URL: Field<Url> =
-    Field::required("url", "An `http` or `https` URL. Changing it re-arms the gate.");
-const METHOD: Field<Method> = Field::optional("method", "The request's method; `GET` if not set.");
-const STATUS: Field<Vec<StatusCode>> =
-    Field::optional("status", "The statuses that pass; any 2xx if not set.");
-const BODY_CONTAINS: Field<String> =
-    Field::optional("body_contains", "Text that the first MiB of the body must contain.");
-const BODY_MATCHES: Field<Regex> = Field::optional(
-    "body_matches",
-    "A regular expression that the first MiB of the body must match.",
-);
-const HEADERS: Field<HeaderMap> =
-    Field::optional("headers", "Request headers. They do not follow a redirect to another host.")
-        .sensitive();
-const HEADERS_WO: Field<HeaderMap> = Field::optional(
-    "headers_wo",
-    "More headers, kept out of plan and state. They win over `headers`.",
-)
-.sensitive()
-.write_only();
-const CA_PEM: Field<CaPem> =
-    Field::optional("ca_pem", "Certificates to trust besides the system's.");
-const INSECURE: Field<bool> = Field::optional("insecure", "Accepts any certificate.");
-
-/// More than any server takes, and far fewer than make `HeaderMap` panic.
-const MAX_HEADERS: usize = 1000;
-
-fn validate(block: &Value) -> Result<(), Diagnostic> {
-    let checks_body =
-        BODY_CONTAINS.read(block)?.is_some() || BODY_MATCHES.of(block).as_str().is_some();
-    if checks_body && METHOD.read(block)? == Some(Method::HEAD) {
-        return Err(METHOD.invalid("The answer to HEAD has no body to check. Use GET."));
-    }
-    if STATUS.read(block)?.is_some_and(|statuses| statuses.is_empty()) {
-        return Err(STATUS.invalid(
-            "With no status listed the probe could never pass. Leave it out to accept any 2xx.",
-        ));
-    }
-    Ok(())
-}
-
 fn build(block: &Value) -> Result<Box<dyn Probe>, Diagnostic> {
+    // Values that were unknown at `validate` have not been checked together.
+    schema::validate(block)?;
     let mut headers = HEADERS.read(block)?.unwrap_or_default();
     headers.extend(HEADERS_WO.read(block)?.unwrap_or_default());
-    // A kept connection would go on reaching the old server after DNS or a balancer has moved on.
     headers.entry(CONNECTION).or_insert(HeaderValue::from_static("close"));
+    let needs_http1 = headers.contains_key(HOST) || headers.contains_key(UPGRADE);
     Ok(Box::new(HttpProbe {
-        url: URL.get(block)?,
-        method: METHOD.read(block)?.unwrap_or_default(),
-        statuses: STATUS.read(block)?,
-        body_contains: BODY_CONTAINS.read(block)?,
-        body_matches: BODY_MATCHES.read(block)?,
-        headers,
-        tls: TlsOptions {
-            ca_pem: CA_PEM.read(block)?.map(|CaPem(pem)| pem),
-            insecure: INSECURE.read(block)?.unwrap_or_default(),
-            identity: None,
+        request: Request {
+            method: METHOD.read(block)?.unwrap_or_default(),
+            url: URL.get(block)?,
+            headers,
+            body: BODY.read(block)?.map(Into::into),
         },
+        purpose: if needs_http1 { Purpose::ProbeOverHttp1 } else { Purpose::Probe },
+        tls: schema::tls(block)?,
+        follow_redirects: FOLLOW_REDIRECTS.read(block)?.unwrap_or(true),
+        statuses: STATUS.read(block)?,
+        checks: BodyChecks::new(block)?,
+        show_output: SHOW_OUTPUT.read(block)?.unwrap_or_default(),
+        answer: None,
     }))
 }
 
 struct HttpProbe {
-    url: Url,
-    method: Method,
-    statuses: Option<Vec<StatusCode>>,
-    body_contains: Option<String>,
-    body_matches: Option<Regex>,
-    headers: HeaderMap,
+    request: Request,
+    purpose: Purpose,
     tls: TlsOptions,
+    follow_redirects: bool,
+    statuses: Option<Vec<StatusCode>>,
+    checks: BodyChecks,
+    show_output: bool,
+    /// Kept here while it is read, so that a try which is cut short can say how far it got.
+    answer: Option<Answer>,
+}
+
+#[derive(Default)]
+struct Answer {
+    status: StatusCode,
+    redirected_to: Option<Url>,
+    asked: Option<CertificateRequest>,
+    body: Vec<u8>,
 }
 
 #[async_trait]
 impl Probe for HttpProbe {
     fn subject(&self) -> String {
-        format!("http {}", net::redact(&self.url))
+        let url = &self.request.url;
+        let proxy = net::proxy_for(url).map(|proxy| format!(" via {}", net::redact(proxy)));
+        format!("http {}{}", net::redact(url), proxy.unwrap_or_default())
     }
 
     fn is_quick(&self) -> bool {
@@ -123,121 +83,99 @@ impl Probe for HttpProbe {
     }
 
     async fn check(&mut self) -> Verdict {
-        let passes = |status: StatusCode| {
-            self.statuses.as_ref().map_or(status.is_success(), |listed| listed.contains(&status))
+        self.answer = None;
+        let client = net::client_for(self.purpose, &self.tls)?;
+        let is_final = |status| !self.follow_redirects || self.passes(status);
+        let response = self.request.clone().send(&client, is_final).await?;
+
+        let passes = self.passes(response.status());
+        let answer = self.answer.insert(Answer::new(&response, &self.request.url));
+        if passes && !self.checks.is_empty() {
+            self.checks.read(response, &mut answer.body).await?;
+        } else if !passes && self.show_output {
+            // The status has decided, so a body that breaks off changes nothing.
+            let _ = self.checks.read(response, &mut answer.body).await;
+        }
+        let answer = std::mem::take(answer);
+        self.judge(&answer)
+    }
+
+    fn unfinished(&self) -> Option<Shut> {
+        let answer = self.answer.as_ref()?;
+        if !self.passes(answer.status) {
+            return self.judge(answer).err();
+        }
+        let shut = Shut::not_yet("the body has not ended, and does not pass so far");
+        Some(self.with_output(shut, answer))
+    }
+}
+
+impl HttpProbe {
+    fn passes(&self, status: StatusCode) -> bool {
+        self.statuses.as_ref().map_or(status.is_success(), |listed| listed.contains(&status))
+    }
+
+    fn judge(&self, answer: &Answer) -> Verdict {
+        let verdict = if self.passes(answer.status) {
+            self.checks.judge(&answer.body)
+        } else {
+            Err(self.wrong_status(answer))
         };
-        let client = net::client(&self.tls)?;
-        let response =
-            net::send(&client, self.method.clone(), self.url.clone(), self.headers.clone(), passes)
-                .await?;
-        if !passes(response.status()) {
-            return Err(Shut::not_yet(format!(
-                "it answered with status {}",
-                response.status().as_u16()
-            )));
+        verdict.map_err(|shut| self.with_output(answer.blame_redirect(shut), answer))
+    }
+
+    fn wrong_status(&self, answer: &Answer) -> Shut {
+        let code = answer.status.as_u16();
+        let shut = Shut::not_yet(format!("it answered with status {code}"));
+        if let (400, Some(asked)) = (code, answer.asked) {
+            return asked.blame(shut);
         }
-        if self.body_contains.is_none() && self.body_matches.is_none() {
-            return Ok(());
-        }
-        let body = net::body(response, net::BODY_LIMIT).await?;
-        if self
-            .body_contains
-            .as_ref()
-            .is_some_and(|text| memchr::memmem::find(&body, text.as_bytes()).is_none())
-        {
-            return Err(Shut::not_yet("the body does not contain \"body_contains\""));
-        }
-        if self.body_matches.as_ref().is_some_and(|pattern| !pattern.is_match(&body)) {
-            return Err(Shut::not_yet("the body does not match \"body_matches\""));
-        }
-        Ok(())
-    }
-}
-
-impl Argument for Url {
-    fn parse(value: &Value) -> Result<Self, String> {
-        net::parse_url(text(value)?)
-            .ok_or_else(|| "It must be a URL such as \"https://api.internal/healthz\".".to_owned())
-    }
-}
-
-impl Argument for Method {
-    fn parse(value: &Value) -> Result<Self, String> {
-        let methods = [
-            Self::GET,
-            Self::HEAD,
-            Self::POST,
-            Self::PUT,
-            Self::PATCH,
-            Self::DELETE,
-            Self::OPTIONS,
-        ];
-        let choices: Vec<(&str, &Self)> =
-            methods.iter().map(|method| (method.as_str(), method)).collect();
-        keyword(&text(value)?.to_ascii_uppercase().into(), &choices).cloned()
-    }
-}
-
-impl Argument for StatusCode {
-    fn ty() -> Type {
-        Type::Number
-    }
-
-    fn parse(value: &Value) -> Result<Self, String> {
-        let code = i64::parse(value)
-            .ok()
-            .and_then(|code| u16::try_from(code).ok())
-            .filter(|code| *code < 600);
-        code.and_then(|code| Self::from_u16(code).ok()).ok_or_else(|| {
-            "Each status must be a whole number from 100 to 599, as in [200, 204].".to_owned()
-        })
-    }
-}
-
-impl Argument for Regex {
-    fn parse(value: &Value) -> Result<Self, String> {
-        Self::new(text(value)?).map_err(|error| {
-            // The lines before the last quote the pattern.
-            let error = error.to_string();
-            let problem = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-            format!(
-                "It must be a regular expression such as \"^(ok|ready)\": {}.",
-                problem.trim_end_matches('.')
-            )
-        })
-    }
-}
-
-impl Argument for HeaderMap {
-    fn ty() -> Type {
-        BTreeMap::<String, String>::ty()
-    }
-
-    fn parse(value: &Value) -> Result<Self, String> {
-        let mut headers = Self::new();
-        for (name, content) in BTreeMap::<String, String>::parse(value)? {
-            let name = HeaderName::try_from(name)
-                .or(Err("A key is not a header name. Write { Authorization = \"...\" }, with no colon or space in the key."))?;
-            let content = HeaderValue::try_from(content).map_err(|_| {
-                format!("The value of \"{name}\" holds a line break or control character. Try trimspace().")
-            })?;
-            if headers.len() == MAX_HEADERS {
-                return Err(format!("There may be at most {MAX_HEADERS} headers."));
+        let cure = match code {
+            300..=399 if !self.follow_redirects => {
+                "That is a redirect, often to a login page. Send credentials in \"headers\", or set \
+                 \"url\" to where it leads."
             }
-            headers.append(name, content);
+            401 | 403 => "Check the credentials in \"headers\", or list the code in \"status\".",
+            405 => "Set \"method\" to one that it allows.",
+            407 => "The proxy wants a login in HTTP_PROXY, as in http://USER:PASSWORD@HOST:PORT.",
+            _ => return shut,
+        };
+        shut.with_cure(cure)
+    }
+
+    fn with_output(&self, shut: Shut, answer: &Answer) -> Shut {
+        if !self.show_output {
+            return shut.with_evidence(output::hint("body"));
         }
-        Ok(headers)
+        let body = Tail::of(&answer.body).show("body");
+        if self.passes(answer.status) {
+            shut.with_evidence(format!("{}\n{body}", self.checks.expected()))
+        } else {
+            shut.with_evidence(body)
+        }
     }
 }
 
-struct CaPem(String);
+impl Answer {
+    fn new(response: &Response, requested: &Url) -> Self {
+        let place =
+            |url: &Url| (url.origin(), url.path().to_owned(), url.query().map(str::to_owned));
+        let redirected_to =
+            Some(response.url().clone()).filter(|url| place(url) != place(requested));
+        let asked = response.extensions().get().copied();
+        Self { status: response.status(), redirected_to, asked, body: Vec::new() }
+    }
 
-impl Argument for CaPem {
-    fn parse(value: &Value) -> Result<Self, String> {
-        let pem = text(value)?;
-        net::certificates(pem).map(|_| Self(pem.to_owned())).ok_or_else(|| {
-            "It must be the text of one or more PEM certificates, as in file(\"ca.pem\")."
-                .to_owned()
-        })
+    fn blame_redirect(&self, shut: Shut) -> Shut {
+        let Some(url) = &self.redirected_to else { return shut };
+        let shut = shut.during(&format!("after a redirect to {}", net::redact(url)));
+        // Without a cure so far, it looks like a service that is still starting.
+        if shut.cure.is_none() {
+            return shut;
+        }
+        shut.with_cure(
+            "If that is a login page, send credentials in \"headers\". They do not follow to another \
+             host, so set \"url\" to the final address.",
+        )
     }
 }

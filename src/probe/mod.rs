@@ -2,9 +2,12 @@
 //!
 //! A probe asks once. Only [`wait`] knows about time.
 
+mod absent;
 mod command;
+mod dns;
 mod file;
 mod http;
+pub mod output;
 pub mod state;
 mod tcp;
 mod wait;
@@ -15,14 +18,15 @@ pub use wait::{Ending, Failure, Timing, wait};
 use crate::diagnostic::Diagnostic;
 use crate::schema::NestedBlock;
 use crate::value::Value;
-use crate::verdict::Verdict;
+use crate::verdict::{Shut, Verdict};
 
 /// Every kind of probe.
-pub const KINDS: [Kind; 5] = [http::KIND, tcp::KIND, file::KIND, command::KIND, state::KIND];
+pub const KINDS: [Kind; 6] =
+    [http::KIND, tcp::KIND, dns::KIND, file::KIND, command::KIND, state::KIND];
 
 #[async_trait]
 pub trait Probe: Send {
-    /// What is being probed, fit to show: no credential, query or argument.
+    /// What is being probed, fit to show: no credential, URL path or argument.
     fn subject(&self) -> String;
 
     /// Whether an answer should take moments, so that a slow try is best given up and made again.
@@ -31,6 +35,11 @@ pub trait Probe: Send {
     }
 
     async fn check(&mut self) -> Verdict;
+
+    /// What the last try had found when it was cut short, if that says more than "no answer".
+    fn unfinished(&self) -> Option<Shut> {
+        None
+    }
 }
 
 /// A kind of probe block, and what to make of one.

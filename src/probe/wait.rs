@@ -1,24 +1,29 @@
 //! The one loop that owns time: it asks every probe at once, round after round.
 
+mod watch;
+
 use std::time::Duration;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use tokio::time::{Instant, sleep, timeout, timeout_at};
+use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 
+use self::watch::{FIRST_PATIENCE, LONGEST_PATIENCE, Watch};
 use super::Probe;
-use crate::verdict::{Outlook, Shut, Verdict};
+use crate::verdict::{Outlook, Shut};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
-/// How long a quick probe gets at first. It doubles each time it runs out, so that a lost
-/// connection costs little and a slow server can still pass.
-const FIRST_PATIENCE: Duration = Duration::from_secs(5);
-const LONGEST_PATIENCE: Duration = Duration::from_secs(30);
-
 /// How long one try may take when no timeout says.
 const SINGLE_TRY_LIMIT: Duration = Duration::from_secs(300);
+
+/// The last try starts at the deadline. It gets a tenth of the timeout, within these bounds.
+const SHORTEST_GRACE: Duration = Duration::from_secs(1);
+const LONGEST_GRACE: Duration = Duration::from_secs(5);
+
+/// How old a pass may be when a slower probe passes. An older one is asked for again.
+const FRESH_FOR: Duration = Duration::from_secs(1);
 
 /// How often a single try is repeated for a server that only asked for a pause.
 const BUSY_RETRIES: usize = 5;
@@ -91,7 +96,11 @@ pub async fn wait(probes: Vec<&mut dyn Probe>, timing: Timing) -> Result<(), Fai
     let mut watches: Vec<_> = probes.into_iter().map(|probe| Watch::new(probe, patience)).collect();
 
     let started = Instant::now();
-    let limit = if timing.timeout.is_zero() { SINGLE_TRY_LIMIT } else { timing.timeout };
+    let limit = match timing.timeout {
+        Duration::ZERO => SINGLE_TRY_LIMIT,
+        timeout if once => timeout,
+        timeout => timeout + (timeout / 10).clamp(SHORTEST_GRACE, LONGEST_GRACE),
+    };
     let rounds = async {
         if once { try_once(&mut watches).await } else { poll(&mut watches, timing).await }
     };
@@ -104,9 +113,11 @@ pub async fn wait(probes: Vec<&mut dyn Probe>, timing: Timing) -> Result<(), Fai
 }
 
 async fn poll(watches: &mut [Watch<'_>], timing: Timing) -> Result<(), Ending> {
+    let deadline = Instant::now() + timing.timeout;
     let mut backoff = FIRST_PAUSE;
     let mut passing_since = None;
     loop {
+        let is_last = Instant::now() >= deadline;
         round(watches).await?;
         let mut pause =
             timing.interval.unwrap_or_else(|| backoff.mul_f64(1.0 - fastrand::f64() / 4.0));
@@ -120,7 +131,11 @@ async fn poll(watches: &mut [Watch<'_>], timing: Timing) -> Result<(), Ending> {
         } else {
             passing_since = None;
         }
-        sleep(pause.max(requested_pause(watches).unwrap_or_default())).await;
+        if is_last {
+            return Err(Ending::TimedOut);
+        }
+        let pause = pause.max(requested_pause(watches).unwrap_or_default());
+        sleep_until(deadline.min(Instant::now() + pause)).await;
     }
 }
 
@@ -134,9 +149,24 @@ async fn try_once(watches: &mut [Watch<'_>]) -> Result<(), Ending> {
     if watches.iter().all(Watch::has_passed) { Ok(()) } else { Err(Ending::TriedOnce) }
 }
 
-/// Asks every probe. A hopeless one ends the round without waiting for the rest.
+/// Asks every probe. If all pass, asks again those whose pass went stale behind a slower one.
+///
+/// Each repeat leaves out the slowest, so the quickest speak last and the round comes to an end.
 async fn round(watches: &mut [Watch<'_>]) -> Result<(), Ending> {
-    let mut checks: FuturesUnordered<_> = watches.iter_mut().map(Watch::check).collect();
+    let mut due: Vec<_> = watches.iter_mut().collect();
+    loop {
+        ask(&mut due).await?;
+        let latest = due.iter().map(|watch| watch.answered_at).max();
+        let Some(latest) = latest.filter(|_| due.iter().all(|watch| watch.has_passed())) else {
+            return Ok(());
+        };
+        due.retain(|watch| latest - watch.answered_at > FRESH_FOR);
+    }
+}
+
+/// A hopeless answer ends this without waiting for the rest.
+async fn ask(watches: &mut [&mut Watch<'_>]) -> Result<(), Ending> {
+    let mut checks: FuturesUnordered<_> = watches.iter_mut().map(|watch| watch.check()).collect();
     while let Some(verdict) = checks.next().await {
         if verdict.as_ref().is_err_and(Shut::is_hopeless) {
             return Err(Ending::Hopeless);
@@ -156,63 +186,24 @@ fn requested_pause(watches: &[Watch<'_>]) -> Option<Duration> {
 /// The probes to name for a failure.
 fn blame(watches: &[Watch<'_>], ending: Ending) -> Vec<ShutProbe> {
     let all_passed = watches.iter().all(Watch::has_passed);
+    let any_busy = watches.iter().any(|watch| watch.is_busy);
     let shut = watches.iter().enumerate().filter_map(|(index, watch)| {
         let why = match &watch.last {
             Some(Err(shut)) if shut.is_hopeless() => shut.clone(),
             _ if ending == Ending::Hopeless => return None,
             Some(Err(shut)) => shut.clone(),
             Some(Ok(())) if !all_passed => return None,
+            Some(Ok(())) if any_busy && !watch.is_busy => return None,
             Some(Ok(())) if !watch.is_busy => {
                 Shut::not_yet("it passes, but has not yet kept passing for \"stable_for\"")
             }
-            Some(Ok(())) | None => Shut::not_yet("it has not answered"),
+            Some(Ok(())) | None => {
+                watch.probe.unfinished().unwrap_or_else(|| Shut::not_yet("it has not answered"))
+            }
         };
         Some(ShutProbe { index, subject: watch.subject.clone(), why })
     });
     shut.collect()
-}
-
-/// A probe, and what it last said.
-struct Watch<'a> {
-    probe: &'a mut dyn Probe,
-    subject: String,
-    patience: Duration,
-    last: Option<Verdict>,
-    is_busy: bool,
-}
-
-impl<'a> Watch<'a> {
-    fn new(probe: &'a mut dyn Probe, patience: Duration) -> Self {
-        Self { subject: probe.subject(), probe, patience, last: None, is_busy: false }
-    }
-
-    fn has_passed(&self) -> bool {
-        self.last == Some(Ok(()))
-    }
-
-    async fn check(&mut self) -> &Verdict {
-        self.is_busy = true;
-        let verdict = if self.probe.is_quick() {
-            timeout(self.patience, self.probe.check()).await.unwrap_or_else(|_| {
-                let shut =
-                    Shut::not_yet(format!("it did not answer within {}s", self.patience.as_secs()));
-                self.patience = LONGEST_PATIENCE.min(self.patience * 2);
-                Err(shut)
-            })
-        } else {
-            self.probe.check().await
-        };
-        self.is_busy = false;
-
-        let (probe, is_news) = (self.subject.as_str(), self.last.as_ref() != Some(&verdict));
-        match &verdict {
-            Ok(()) if is_news => tracing::info!(probe, "probe passed"),
-            Err(shut) if is_news => tracing::info!(probe, reason = shut.reason.as_str(), "waiting"),
-            Ok(()) => tracing::debug!(probe, "probe still passes"),
-            Err(shut) => tracing::debug!(probe, reason = shut.reason.as_str(), "still waiting"),
-        }
-        self.last.insert(verdict)
-    }
 }
 
 #[cfg(test)]

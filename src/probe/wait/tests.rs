@@ -1,6 +1,7 @@
 //! These run on a paused clock, so the times are exact and cost nothing.
 
 use super::*;
+use crate::verdict::Verdict;
 
 const SECOND: Duration = Duration::from_secs(1);
 const EVERY_SECOND: Timing = Timing {
@@ -11,6 +12,7 @@ const EVERY_SECOND: Timing = Timing {
 };
 
 /// Answers by script, one letter a try, repeating the last: pass, no, busy, hopeless or silent.
+/// A digit passes after that many seconds.
 struct Scripted {
     script: &'static str,
     tries: Vec<Instant>,
@@ -34,6 +36,10 @@ impl Probe for Scripted {
             b'n' => Err(Shut::not_yet("no")),
             b'b' => Err(Shut::busy("busy", 7 * SECOND)),
             b'h' => Err(Shut::hopeless("never")),
+            b'1'..=b'9' => {
+                sleep(SECOND * u32::from(step - b'0')).await;
+                Ok(())
+            }
             _ => std::future::pending().await,
         }
     }
@@ -63,7 +69,7 @@ async fn a_relapse_restarts_stable_for() {
 #[tokio::test(start_paused = true)]
 async fn a_timeout_names_only_the_shut_probes() {
     let expected = "  - n: no\n  - s: it did not answer within 20s".to_owned();
-    assert_eq!(run(&["p", "n", "s"], EVERY_SECOND).await, (60, Err((Ending::TimedOut, expected))));
+    assert_eq!(run(&["p", "n", "s"], EVERY_SECOND).await, (65, Err((Ending::TimedOut, expected))));
 }
 
 #[tokio::test(start_paused = true)]
@@ -93,5 +99,35 @@ async fn the_default_interval_grows_from_100_ms_to_5_s() {
     let pauses: Vec<u128> =
         probe.tries.windows(2).map(|pair| (pair[1] - pair[0]).as_millis()).collect();
     assert!((75..=101).contains(&pauses[0]), "{pauses:?}");
-    assert!(pauses[6..].iter().all(|pause| (3750..=5001).contains(pause)), "{pauses:?}");
+    let before_deadline = &pauses[6..pauses.len() - 1];
+    assert!(before_deadline.iter().all(|pause| (3750..=5001).contains(pause)), "{pauses:?}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_last_try_is_made_at_the_deadline() {
+    let timing = Timing { interval: Some(45 * SECOND), ..EVERY_SECOND };
+    assert_eq!(run(&["nnp"], timing).await, (60, Ok(())));
+    assert_eq!(run(&["nn3"], timing).await, (63, Ok(())));
+    let timed_out = Err((Ending::TimedOut, "  - nnnp: no".into()));
+    assert_eq!(run(&["nnnp"], timing).await, (60, timed_out));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_last_try_that_hangs_is_cut_short_and_keeps_the_reason_before_it() {
+    let timing = Timing { timeout: 2 * SECOND, ..EVERY_SECOND };
+    assert_eq!(run(&["nns"], timing).await, (3, Err((Ending::TimedOut, "  - nns: no".into()))));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_pass_that_went_stale_behind_a_slow_probe_does_not_count() {
+    let once = Timing { once: true, ..EVERY_SECOND };
+    assert_eq!(run(&["pn", "4"], once).await, (4, Err((Ending::TriedOnce, "  - pn: no".into()))));
+    assert_eq!(run(&["pnp", "4"], EVERY_SECOND).await, (9, Ok(())));
+}
+
+#[tokio::test(start_paused = true)]
+async fn probes_of_three_speeds_confirm_from_slowest_to_quickest() {
+    let once = Timing { once: true, ..EVERY_SECOND };
+    assert_eq!(run(&["pppn", "22n", "4n"], once).await, (6, Ok(())));
+    assert!(run(&["ppn", "2", "4"], once).await.1.is_err());
 }

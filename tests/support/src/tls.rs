@@ -2,10 +2,14 @@
 
 use std::sync::Arc;
 
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
-use rustls::ServerConfig;
+use rcgen::{
+    BasicConstraints, Certificate, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair,
+};
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer};
+use rustls::server::WebPkiClientVerifier;
+use rustls::server::danger::ClientCertVerifier;
+use rustls::{RootCertStore, ServerConfig};
 use tokio_rustls::TlsAcceptor;
 
 /// A certificate authority made for one test.
@@ -27,16 +31,42 @@ impl Authority {
 
     /// Serves a certificate for `host` that this authority signed.
     pub fn server(&self, host: &str) -> TlsAcceptor {
-        let key = KeyPair::generate().unwrap();
-        let certificate =
-            CertificateParams::new([host.to_owned()]).unwrap().signed_by(&key, &self.0).unwrap();
-        acceptor(certificate.der(), &key)
+        let (certificate, key) = self.issue(host);
+        acceptor(certificate.der(), &key, WebPkiClientVerifier::no_client_auth())
     }
 
     /// Serves the authority's own certificate, as a server set up with `openssl req -x509` does.
     pub fn self_signed_server(&self) -> TlsAcceptor {
-        acceptor(self.0.der(), self.0.key())
+        acceptor(self.0.der(), self.0.key(), WebPkiClientVerifier::no_client_auth())
     }
+
+    /// Like [`Authority::server`], and admits only the clients that this authority signed.
+    pub fn mutual_server(&self, host: &str) -> TlsAcceptor {
+        let mut roots = RootCertStore::empty();
+        roots.add(self.0.der().clone()).unwrap();
+        let clients = WebPkiClientVerifier::builder_with_provider(roots.into(), crypto());
+        let (certificate, key) = self.issue(host);
+        acceptor(certificate.der(), &key, clients.build().unwrap())
+    }
+
+    /// A client's certificate and key, as PEM.
+    pub fn client(&self) -> (String, String) {
+        let (certificate, key) = self.issue("client.test");
+        (certificate.pem(), key.serialize_pem())
+    }
+
+    fn issue(&self, host: &str) -> (Certificate, KeyPair) {
+        let key = KeyPair::generate().unwrap();
+        let params = CertificateParams::new([host.to_owned()]).unwrap();
+        (params.signed_by(&key, &self.0).unwrap(), key)
+    }
+}
+
+/// `server`, offering these protocols in this order: `"h2"`, `"http/1.1"`.
+pub fn offering(protocols: &[&str], server: &TlsAcceptor) -> TlsAcceptor {
+    let mut config = ServerConfig::clone(server.config());
+    config.alpn_protocols = protocols.iter().map(|name| name.as_bytes().to_vec()).collect();
+    Arc::new(config).into()
 }
 
 pub fn crypto() -> Arc<CryptoProvider> {
@@ -44,13 +74,20 @@ pub fn crypto() -> Arc<CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }
 
-fn acceptor(certificate: &CertificateDer<'static>, key: &KeyPair) -> TlsAcceptor {
+fn acceptor(
+    certificate: &CertificateDer<'static>,
+    key: &KeyPair,
+    clients: Arc<dyn ClientCertVerifier>,
+) -> TlsAcceptor {
     let builder = ServerConfig::builder_with_provider(crypto())
         .with_safe_default_protocol_versions()
         .unwrap();
     let key = PrivatePkcs8KeyDer::from(key.serialize_der()).into();
     Arc::new(
-        builder.with_no_client_auth().with_single_cert(vec![certificate.clone()], key).unwrap(),
+        builder
+            .with_client_cert_verifier(clients)
+            .with_single_cert(vec![certificate.clone()], key)
+            .unwrap(),
     )
     .into()
 }

@@ -1,0 +1,82 @@
+//! The HTTP clients, each made once and shared.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use reqwest::{Client, Proxy};
+use rustls::client::Resumption;
+use tower::util::MapFutureLayer;
+
+use super::client_certificate::Noticing;
+use super::resolve::Resolver;
+use super::tls::{self, TlsOptions};
+use super::{failure, proxy_for};
+use crate::verdict::{Shut, Verdict};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// HTTP/2 sends every retry down the same connection, so a dead one must be found out.
+const PING_INTERVAL: Duration = Duration::from_secs(10);
+
+/// What a client is for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Purpose {
+    /// An object store. Bodies come as they are stored, with their own length and entity tag.
+    Store,
+    /// An API. It may compress its answers.
+    Api,
+    /// A probe. Each try connects anew: a kept connection would go on reaching the old server
+    /// after DNS or a balancer has moved on.
+    Probe,
+    /// A probe with a header that HTTP/2 would disregard.
+    ProbeOverHttp1,
+}
+
+/// The client for an object store.
+pub fn client(options: &TlsOptions) -> Verdict<Client> {
+    client_for(Purpose::Store, options)
+}
+
+/// A client that honours the proxy variables and follows no redirect.
+pub fn client_for(purpose: Purpose, options: &TlsOptions) -> Verdict<Client> {
+    static CLIENTS: Mutex<BTreeMap<(Purpose, TlsOptions), Client>> = Mutex::new(BTreeMap::new());
+    let mut clients = CLIENTS.lock().unwrap_or_else(PoisonError::into_inner);
+    let key = (purpose, options.clone());
+    if let Some(client) = clients.get(&key) {
+        return Ok(client.clone());
+    }
+    let client = build(purpose, options)?;
+    clients.insert(key, client.clone());
+    Ok(client)
+}
+
+fn build(purpose: Purpose, options: &TlsOptions) -> Verdict<Client> {
+    let mut tls = tls::config(options).map_err(Shut::hopeless)?;
+    if purpose != Purpose::ProbeOverHttp1 {
+        tls.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
+    }
+    tls.client_auth_cert_resolver = Arc::new(Noticing(tls.client_auth_cert_resolver));
+    let is_probe = matches!(purpose, Purpose::Probe | Purpose::ProbeOverHttp1);
+    if is_probe {
+        // A resumed session shows no certificate, and asks for none.
+        tls.resumption = Resumption::disabled();
+    }
+    let mut builder = Client::builder()
+        .tls_backend_preconfigured(tls)
+        .connector_layer(MapFutureLayer::new(tls::with_system_trust))
+        .dns_resolver(Resolver)
+        .proxy(Proxy::custom(|url| proxy_for(url).cloned()))
+        .user_agent(concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION")))
+        .redirect(reqwest::redirect::Policy::none())
+        .gzip(purpose != Purpose::Store)
+        .connect_timeout(CONNECT_TIMEOUT)
+        .read_timeout(SILENCE_TIMEOUT)
+        .http2_keep_alive_interval(PING_INTERVAL)
+        .http2_keep_alive_timeout(PING_INTERVAL);
+    if is_probe {
+        builder = builder.pool_max_idle_per_host(0);
+    }
+    builder.build().map_err(|error| Shut::hopeless(failure(&error).reason))
+}

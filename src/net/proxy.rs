@@ -1,0 +1,202 @@
+//! Which proxy a request takes. The rules are Go's, so that we go the way that the CLI goes.
+
+use std::net::{IpAddr, Ipv6Addr};
+use std::sync::LazyLock;
+
+use ipnet::IpNet;
+use url::{Host, Url};
+
+use crate::environment;
+
+/// The proxy that the environment names for `url`.
+pub fn proxy_for(url: &Url) -> Option<&'static Url> {
+    static RULES: LazyLock<Rules> = LazyLock::new(|| {
+        let variable =
+            |name: &str| environment::first(&[name, &name.to_lowercase()]).unwrap_or_default();
+        Rules::new(&variable("HTTP_PROXY"), &variable("HTTPS_PROXY"), &variable("NO_PROXY"))
+    });
+    RULES.proxy_for(url)
+}
+
+struct Rules {
+    http: Option<Url>,
+    https: Option<Url>,
+    exceptions: Vec<Exception>,
+}
+
+/// An entry of `NO_PROXY`.
+struct Exception {
+    hosts: Hosts,
+    port: Option<u16>,
+}
+
+enum Hosts {
+    All,
+    Network(IpNet),
+    /// This name and those below it.
+    Domain(String),
+    /// The names below this one.
+    Below(String),
+}
+
+impl Rules {
+    fn new(http: &str, https: &str, no_proxy: &str) -> Self {
+        let exceptions = no_proxy.split(',').filter_map(Exception::parse).collect();
+        Self { http: parse_proxy(http), https: parse_proxy(https), exceptions }
+    }
+
+    fn proxy_for(&self, url: &Url) -> Option<&Url> {
+        let proxy = if url.scheme() == "https" { &self.https } else { &self.http };
+        let (host, port) = (url.host()?, url.port_or_known_default());
+        let is_excepted = |exception: &Exception| {
+            exception.hosts.include(&host) && (exception.port.is_none() || exception.port == port)
+        };
+        proxy.as_ref().filter(|_| !is_local(&host) && !self.exceptions.iter().any(is_excepted))
+    }
+}
+
+fn parse_proxy(text: &str) -> Option<Url> {
+    let (scheme, rest) = text.trim().split_once("://").unwrap_or(("http", text.trim()));
+    // Go always leaves it to a SOCKS proxy to look up the name.
+    let scheme = if scheme.eq_ignore_ascii_case("socks5") { "socks5h" } else { scheme };
+    Url::parse(&format!("{scheme}://{rest}")).ok().filter(Url::has_host)
+}
+
+/// Whether `host` means another machine to a proxy than it does to us. Go counts only loopback.
+/// We add the clouds' metadata services, which would hand out the proxy's identity.
+fn is_local(host: &Host<&str>) -> bool {
+    const AWS_METADATA: [Ipv6Addr; 2] = [
+        Ipv6Addr::new(0xfd00, 0xec2, 0, 0, 0, 0, 0, 0x254),
+        Ipv6Addr::new(0xfd00, 0xec2, 0, 0, 0, 0, 0, 0x23),
+    ];
+    match address(host) {
+        Some(IpAddr::V4(ip)) => ip.is_loopback() || ip.is_link_local(),
+        Some(IpAddr::V6(ip)) => ip.is_loopback() || AWS_METADATA.contains(&ip),
+        None => matches!(host, Host::Domain("localhost" | "metadata.google.internal")),
+    }
+}
+
+fn address(host: &Host<&str>) -> Option<IpAddr> {
+    match *host {
+        Host::Domain(_) => None,
+        Host::Ipv4(ip) => Some(ip.into()),
+        Host::Ipv6(ip) => Some(ip.to_canonical()),
+    }
+}
+
+impl Exception {
+    /// As in Go, an entry that makes no sense is passed over.
+    fn parse(entry: &str) -> Option<Self> {
+        let entry = entry.trim();
+        let (hosts, port) = match entry.rsplit_once(':') {
+            _ if entry == "*" => (Hosts::All, None),
+            Some((host, port)) if !host.contains(':') || host.ends_with(']') => {
+                (Hosts::parse(host.trim_matches(['[', ']']))?, Some(port.parse().ok()?))
+            }
+            _ => (Hosts::parse(entry)?, None),
+        };
+        Some(Self { hosts, port })
+    }
+}
+
+impl Hosts {
+    fn parse(text: &str) -> Option<Self> {
+        let single = || text.parse().ok().map(|ip: IpAddr| ip.to_canonical().into());
+        if let Some(network) = text.parse().ok().or_else(single) {
+            return Some(Self::Network(network));
+        }
+        let ascii = |name| Some(Host::parse(name).ok()?.to_string());
+        match text.strip_prefix("*.").or_else(|| text.strip_prefix('.')) {
+            Some(parent) => ascii(parent).map(Self::Below),
+            None => ascii(text).map(Self::Domain),
+        }
+    }
+
+    fn include(&self, host: &Host<&str>) -> bool {
+        let is_below = |name: &str, parent: &str| {
+            name.strip_suffix(parent).is_some_and(|rest| rest.ends_with('.'))
+        };
+        match (self, host) {
+            (Self::All, _) => true,
+            (Self::Network(network), _) => address(host).is_some_and(|ip| network.contains(&ip)),
+            (Self::Domain(own), Host::Domain(name)) => own == name || is_below(name, own),
+            (Self::Below(parent), Host::Domain(name)) => is_below(name, parent),
+            _ => false,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn is_proxied(no_proxy: &str, url: &str) -> bool {
+        Rules::new("proxy:1", "proxy:2", no_proxy).proxy_for(&url.parse().unwrap()).is_some()
+    }
+
+    #[test]
+    fn no_proxy_reads_as_in_go() {
+        for (no_proxy, direct, proxied) in [
+            ("a.test", "http://a.test/", "http://ba.test/"),
+            ("A.Test", "http://x.y.a.test/", "http://a.test.other/"),
+            (".a.test", "http://x.a.test/", "http://a.test/"),
+            ("*.a.test", "http://x.a.test/", "http://a.test/"),
+            ("a.test:443", "https://a.test/", "http://a.test/"),
+            (" b.test ,, a.test:8080 ", "http://x.a.test:8080/", "http://a.test:8081/"),
+            ("bücher.test", "http://xn--bcher-kva.test/", "http://bucher.test/"),
+            ("192.0.2.1", "http://192.0.2.1:81/", "http://192.0.2.10/"),
+            ("192.0.2.1:81", "http://192.0.2.1:81/", "http://192.0.2.1/"),
+            ("192.0.2.9/24", "http://192.0.2.200/", "http://198.51.100.1/"),
+            ("192.0.2.0/24", "http://[::ffff:192.0.2.1]/", "http://a.test/"),
+            ("2001:db8::1", "http://[2001:db8::1]/", "http://[2001:db8::2]/"),
+            ("[2001:db8::1]:81", "http://[2001:db8::1]:81/", "http://[2001:db8::1]/"),
+            ("2001:db8::/32", "http://[2001:db8::5]/", "http://[2001:db9::5]/"),
+            (":80,a.test:x,http://a.test,b.test", "http://b.test/", "http://a.test/"),
+        ] {
+            assert!(!is_proxied(no_proxy, direct), "{no_proxy} and {direct}");
+            assert!(is_proxied(no_proxy, proxied), "{no_proxy} and {proxied}");
+        }
+    }
+
+    #[test]
+    fn a_star_covers_names_and_addresses() {
+        for url in ["http://a.test/", "https://192.0.2.1/", "http://[2001:db8::1]/"] {
+            assert!(is_proxied("", url) && !is_proxied("b.test, *", url), "{url}");
+        }
+    }
+
+    #[test]
+    fn loopback_and_metadata_services_take_no_proxy() {
+        for host in [
+            "localhost",
+            "127.0.0.2",
+            "[::1]",
+            "169.254.169.254",
+            "169.254.170.2",
+            "[fd00:ec2::254]",
+            "metadata.google.internal",
+        ] {
+            assert!(!is_proxied("", &format!("http://{host}/")), "{host}");
+        }
+    }
+
+    #[test]
+    fn each_scheme_has_its_own_proxy_whose_scheme_may_be_left_out() {
+        let chosen = |http: &str, https: &str, url: &str| {
+            Rules::new(http, https, "").proxy_for(&url.parse().unwrap()).map(Url::to_string)
+        };
+        assert_eq!(chosen("me:pw@p:1", "", "http://a.test/").unwrap(), "http://me:pw@p:1/");
+        assert_eq!(chosen("p:1", "socks5://q:2", "https://a.test/").unwrap(), "socks5h://q:2");
+        assert_eq!(chosen("p:1", "", "https://a.test/"), None);
+    }
+
+    proptest! {
+        #[test]
+        fn no_entry_hides_the_ones_after_it(entry in r"[\[\]:./*a1é ]{0,12}") {
+            let no_proxy = format!("{entry},a.test");
+            prop_assert!(!is_proxied(&no_proxy, "http://a.test/"));
+        }
+    }
+}

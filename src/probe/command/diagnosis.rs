@@ -1,0 +1,66 @@
+//! The likely cause of a failed command, in words that repeat nothing it was given or printed.
+
+use std::io::{self, ErrorKind};
+use std::process::ExitStatus;
+
+use crate::process;
+use crate::verdict::Shut;
+
+/// How the clients of PostgreSQL, MySQL, SQL Server, MongoDB, Redis and SSH report a bad login.
+const REFUSED_LOGIN: [&str; 7] = [
+    "authentication failed",
+    "no password supplied",
+    "access denied for user",
+    "login failed for user",
+    "wrongpass",
+    "invalid password",
+    "permission denied (publickey",
+];
+
+/// How shells and interpreters report a script that they cannot read.
+const BAD_SYNTAX: [&str; 3] = ["syntax error", "syntaxerror", "unexpected eof while"];
+
+/// A command that ran and did not exit with 0.
+pub fn failed(status: ExitStatus, printed: &str) -> Shut {
+    let printed = printed.to_lowercase();
+    let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| printed.contains(phrase));
+    let ending = process::describe(status);
+    let (cause, cure) = match status.code() {
+        Some(127) => (
+            "which is how a shell says \"command not found\"",
+            "Look in the script for a misspelled or missing program, and for CRLF line endings.",
+        ),
+        Some(126) => (
+            "which is how a shell says \"cannot execute\"",
+            "Make what the script runs executable, with chmod +x.",
+        ),
+        _ if mentions(&REFUSED_LOGIN) => (
+            "and reported a refused login",
+            "Check the user, and the password or key, that it is given.",
+        ),
+        _ if mentions(&BAD_SYNTAX) => {
+            ("and reported a syntax error", "Correct the script, and save it with LF line endings.")
+        }
+        _ => return Shut::not_yet(ending),
+    };
+    Shut::not_yet(format!("{ending}, {cause}")).with_cure(cure)
+}
+
+/// A program that could not be started, where `exists` says whether there is a file of its name.
+pub fn not_started(error: &io::Error, program: &str, exists: bool) -> Shut {
+    let is_path = program.contains(std::path::is_separator);
+    let cure = match error.kind() {
+        ErrorKind::NotFound if exists && is_path => {
+            "The file exists, so its #! line names a program that does not, or ends in CRLF."
+        }
+        ErrorKind::NotFound if exists => "Only PATH is searched for a bare name. Start it with ./",
+        ErrorKind::NotFound if program.contains([' ', '=']) => {
+            "There is no shell, so give each argument its own element, and put variables in \"env\"."
+        }
+        ErrorKind::NotFound => "Check its spelling, and that it is installed where the CLI runs.",
+        ErrorKind::PermissionDenied => "Make it executable, with chmod +x.",
+        _ if exists => "A script must start with a #! line, with no byte order mark before it.",
+        _ => "Check \"argv\" and \"env\".",
+    };
+    Shut::hopeless(format!("it cannot be started: {error}")).with_cure(cure)
+}

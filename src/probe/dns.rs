@@ -1,0 +1,191 @@
+//! The `dns` probe.
+
+mod record;
+
+use std::net::{IpAddr, SocketAddr};
+
+use async_trait::async_trait;
+use futures_util::future::join_all;
+use hickory_proto::rr::Name;
+
+use self::record::Types;
+use super::tcp::Address;
+use super::{Kind, Probe, absent};
+use crate::diagnostic::Diagnostic;
+use crate::net::{self, dns};
+use crate::schema::{Argument, Block, Field, NestedBlock, text};
+use crate::value::Value;
+use crate::verdict::{Shut, Verdict};
+
+pub const KIND: Kind = Kind {
+    block: NestedBlock {
+        name: "dns",
+        repeats: true,
+        block: &Block {
+            description: "Passes when a name has a record of a type, and each of `values` is among \
+                          the answers. Every try asks the server anew. All of it is its target.",
+            attributes: &[
+                NAME.attribute,
+                TYPE.attribute,
+                VALUES.attribute,
+                SERVER.attribute,
+                ABSENT.attribute,
+            ],
+            blocks: &[],
+        },
+    },
+    target,
+    validate,
+    build,
+};
+
+const NAME: Field<Name> =
+    Field::required("name", "The whole name. Search domains and the hosts file do not apply.");
+const TYPE: Field<Types> = Field::optional(
+    "type",
+    "One of `A`, `AAAA`, `CNAME`, `TXT`, `MX`, `NS` and `SRV`. If not set, `A` or `AAAA`.",
+);
+const VALUES: Field<Vec<String>> = Field::optional(
+    "values",
+    "Addresses, names, or text without its quotes. For `MX` and `SRV`, the host alone or with its \
+     numbers, as in `10 mail.example.com`.",
+);
+const SERVER: Field<Server> = Field::optional(
+    "server",
+    "The server to ask, as `HOST` or `HOST:PORT`. If not set, the system's servers.",
+);
+const ABSENT: Field<bool> = Field::optional(
+    "absent",
+    "If true, passes when the server says that there is no such record or, with `values`, that \
+     none of them is left. A failure or silence is no pass.",
+);
+
+fn target(block: &Value) -> Value {
+    // Null, empty and another order all ask for the same.
+    let mut values = VALUES.of(block).items().unwrap_or_default().to_vec();
+    values.sort_by(|a, b| a.as_str().cmp(&b.as_str()));
+    let values = if VALUES.of(block).is_unknown() { Value::UNKNOWN } else { Value::List(values) };
+    let parts = [NAME.of(block), TYPE.of(block), SERVER.of(block), &values];
+    absent::target(&ABSENT, block, Value::List(parts.map(Value::clone).into()))
+}
+
+fn validate(block: &Value) -> Result<(), Diagnostic> {
+    if TYPE.of(block).is_unknown() { Ok(()) } else { values(block).map(drop) }
+}
+
+/// The values that are known, spelled as [`record::spellings`] spells an answer.
+fn values(block: &Value) -> Result<Vec<String>, Diagnostic> {
+    let types = TYPE.read(block)?.unwrap_or_default();
+    let known = VALUES.of(block).items().into_iter().flatten().filter_map(Value::as_str);
+    known.map(|value| types.normalize(value).map_err(|forms| VALUES.invalid(forms))).collect()
+}
+
+fn build(block: &Value) -> Result<Box<dyn Probe>, Diagnostic> {
+    // A null among them must not be passed over.
+    VALUES.read(block)?;
+    Ok(Box::new(DnsProbe {
+        name: NAME.get(block)?,
+        types: TYPE.read(block)?.unwrap_or_default(),
+        values: values(block)?,
+        server: SERVER.read(block)?,
+        absent: ABSENT.read(block)?.unwrap_or_default(),
+    }))
+}
+
+struct DnsProbe {
+    name: Name,
+    types: Types,
+    values: Vec<String>,
+    server: Option<Server>,
+    absent: bool,
+}
+
+#[async_trait]
+impl Probe for DnsProbe {
+    fn subject(&self) -> String {
+        let server = self.server.as_ref().map(|Server(address)| format!(" at {}", address.0));
+        format!("dns {}{}", self.name.to_ascii().trim_end_matches('.'), server.unwrap_or_default())
+    }
+
+    fn is_quick(&self) -> bool {
+        true
+    }
+
+    async fn check(&mut self) -> Verdict {
+        let servers = match &self.server {
+            Some(Server(address)) => net::resolve(&address.0).await,
+            None => dns::system_servers().await,
+        };
+        let servers = servers
+            .map_err(|error| Shut::not_yet(format!("there is no DNS server to ask: {error}")))?;
+        let lookups = self.types.0.iter().map(|ty| dns::lookup(&servers, &self.name, *ty));
+        let answers = join_all(lookups).await;
+
+        let found: Vec<_> =
+            answers.iter().flatten().flatten().flat_map(record::spellings).collect();
+        let all_answered = answers.into_iter().try_for_each(|answer| answer.map(drop));
+        if self.absent {
+            self.judge_gone(&found).and(all_answered)
+        } else {
+            // A failed question about IPv6 does not matter if the IPv4 answer is enough.
+            self.judge_present(&found).or_else(|shut| all_answered.and(Err(shut)))
+        }
+    }
+}
+
+/// These name a value by its position. A TXT record's is often a token.
+impl DnsProbe {
+    fn judge_present(&self, found: &[String]) -> Verdict {
+        if found.is_empty() {
+            return Err(Shut::not_yet(format!("it has no {} record", self.types)));
+        }
+        match self.values.iter().position(|value| !found.contains(value)) {
+            Some(index) => Err(Shut::not_yet(format!(
+                "values[{index}] is not among its {} records",
+                self.types
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn judge_gone(&self, found: &[String]) -> Verdict {
+        if self.values.is_empty() && !found.is_empty() {
+            return Err(Shut::not_yet(format!("it still has a record of type {}", self.types)));
+        }
+        match self.values.iter().position(|value| found.contains(value)) {
+            Some(index) => Err(Shut::not_yet(format!(
+                "values[{index}] is still among its {} records",
+                self.types
+            ))),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Argument for Name {
+    fn parse(value: &Value) -> Result<Self, String> {
+        // A bare "db" relies on a search domain, so it would be absent whatever the truth.
+        let whole = Some(text(value)?).filter(|name| name.contains('.'));
+        whole.and_then(record::parse_name).ok_or_else(|| {
+            "It must be a whole DNS name, such as \"api.example.com\" or \"_ldap._tcp.example.com\". \
+             End a name of one label with a dot."
+                .to_owned()
+        })
+    }
+}
+
+struct Server(Address);
+
+impl Argument for Server {
+    fn parse(value: &Value) -> Result<Self, String> {
+        let server = text(value)?;
+        let with_port = match server.parse::<IpAddr>() {
+            Ok(ip) => SocketAddr::new(ip, dns::PORT).to_string(),
+            Err(_) => format!("{server}:{}", dns::PORT),
+        };
+        Address::new(server).or_else(|| Address::new(&with_port)).map(Self).ok_or_else(|| {
+            "It must be HOST or HOST:PORT, such as \"10.0.0.2\", \"ns1.example.com\" or \"[::1]:5353\"."
+                .to_owned()
+        })
+    }
+}

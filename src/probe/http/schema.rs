@@ -1,0 +1,138 @@
+//! The arguments of the `http` probe, and the rules between them.
+
+use regex::bytes::Regex;
+use reqwest::header::HeaderMap;
+use reqwest::{Method, StatusCode, Url};
+
+use super::arguments::{Certificates, PrivateKey};
+use super::json::Expectations;
+use crate::diagnostic::Diagnostic;
+use crate::net::TlsOptions;
+use crate::schema::{Block, Field};
+use crate::value::Value;
+
+pub const BLOCK: Block = Block {
+    description: "Passes when the status is listed and the body fits. Any other answer, 404 \
+                  included, means not yet. The proxy variables and the system's trust store apply. \
+                  Its target is `url`, less any user and password.",
+    attributes: &[
+        URL.attribute,
+        METHOD.attribute,
+        BODY.attribute,
+        HEADERS.attribute,
+        HEADERS_WO.attribute,
+        FOLLOW_REDIRECTS.attribute,
+        STATUS.attribute,
+        JSON.attribute,
+        BODY_CONTAINS.attribute,
+        BODY_MATCHES.attribute,
+        CA_PEM.attribute,
+        INSECURE.attribute,
+        CLIENT_CERT_PEM.attribute,
+        CLIENT_KEY_PEM.attribute,
+        CLIENT_KEY_PEM_WO.attribute,
+        SHOW_OUTPUT.attribute,
+    ],
+    blocks: &[],
+};
+
+pub const URL: Field<Url> = Field::required(
+    "url",
+    "An `http` or `https` URL. Messages show only its scheme, host and port.",
+);
+pub const METHOD: Field<Method> =
+    Field::optional("method", "The request's method; `GET` if not set.");
+pub const BODY: Field<String> =
+    Field::optional("body", "The request's body. It does not follow a redirect to another host.");
+pub const HEADERS: Field<HeaderMap> =
+    Field::optional("headers", "Request headers. They do not follow a redirect to another host.")
+        .sensitive();
+pub const HEADERS_WO: Field<HeaderMap> = Field::optional(
+    "headers_wo",
+    "More headers, kept out of plan and state. They win over `headers`.",
+)
+.sensitive()
+.write_only();
+pub const FOLLOW_REDIRECTS: Field<bool> = Field::optional(
+    "follow_redirects",
+    "Whether to follow a redirect whose status is not listed; true if not set.",
+);
+pub const STATUS: Field<Vec<StatusCode>> =
+    Field::optional("status", "The statuses that pass; any 2xx if not set.");
+pub const JSON: Field<Expectations> = Field::optional(
+    "json",
+    "Paths in a JSON body of less than 1 MiB, each with the string, number or bool that must be \
+     there. With `*`, as in `pools[*].phase`, at least one must exist and all must match.",
+);
+pub const BODY_CONTAINS: Field<String> =
+    Field::optional("body_contains", "Text that the first MiB of the body must contain.");
+pub const BODY_MATCHES: Field<Regex> = Field::optional(
+    "body_matches",
+    "A regular expression that the first MiB of the body must match.",
+);
+const CA_PEM: Field<Certificates> =
+    Field::optional("ca_pem", "Certificates to trust besides the system's.");
+const INSECURE: Field<bool> = Field::optional("insecure", "Accepts any certificate.");
+const CLIENT_CERT_PEM: Field<Certificates> = Field::optional(
+    "client_cert_pem",
+    "A certificate to present to the server, followed by any intermediates.",
+);
+const CLIENT_KEY_PEM: Field<PrivateKey> =
+    Field::optional("client_key_pem", "The private key of `client_cert_pem`.").sensitive();
+const CLIENT_KEY_PEM_WO: Field<PrivateKey> =
+    Field::optional("client_key_pem_wo", "The same key, kept out of plan and state.")
+        .sensitive()
+        .write_only();
+pub const SHOW_OUTPUT: Field<bool> = Field::optional(
+    "show_output",
+    "If true, a failure shows what was expected and the last 2 KiB of the body, secrets included.",
+);
+
+pub fn validate(block: &Value) -> Result<(), Diagnostic> {
+    let checks_body = [BODY_CONTAINS.of(block), BODY_MATCHES.of(block), JSON.of(block)];
+    if checks_body.into_iter().any(is_set) && METHOD.read(block)? == Some(Method::HEAD) {
+        return Err(METHOD.invalid("The answer to HEAD has no body to check. Use GET."));
+    }
+    if STATUS.read(block)?.is_some_and(|statuses| statuses.is_empty()) {
+        return Err(STATUS.invalid(
+            "With no status listed the probe could never pass. Leave it out to accept any 2xx.",
+        ));
+    }
+    validate_identity(block)
+}
+
+fn validate_identity(block: &Value) -> Result<(), Diagnostic> {
+    let keys = [CLIENT_KEY_PEM.of(block), CLIENT_KEY_PEM_WO.of(block)];
+    let certificate = CLIENT_CERT_PEM.of(block);
+    if keys.into_iter().all(is_set) {
+        return Err(CLIENT_KEY_PEM_WO.invalid("Set it or \"client_key_pem\", not both."));
+    }
+    if certificate.is_null() && keys.into_iter().any(is_set) {
+        return Err(CLIENT_CERT_PEM.invalid("A client key needs its certificate. Set this too."));
+    }
+    if is_set(certificate) && keys.into_iter().all(Value::is_null) {
+        return Err(CLIENT_CERT_PEM.invalid("It needs its private key, in \"client_key_pem\"."));
+    }
+    // An argument that does not parse has been reported already.
+    if tls(block).is_ok_and(|tls| tls.identity.is_some() && !tls.are_usable()) {
+        return Err(CLIENT_CERT_PEM.invalid(
+            "Its first certificate must be the X.509 version 3 certificate of the client key.",
+        ));
+    }
+    Ok(())
+}
+
+/// An unknown value may yet turn out to be null.
+fn is_set(value: &Value) -> bool {
+    !value.is_null() && !value.is_unknown()
+}
+
+pub fn tls(block: &Value) -> Result<TlsOptions, Diagnostic> {
+    let certificate = CLIENT_CERT_PEM.read(block)?.map(|Certificates(pem)| pem);
+    let key = CLIENT_KEY_PEM_WO.read(block)?.or(CLIENT_KEY_PEM.read(block)?);
+    Ok(TlsOptions {
+        ca_pem: CA_PEM.read(block)?.map(|Certificates(pem)| pem),
+        insecure: INSECURE.read(block)?.unwrap_or_default(),
+        identity: certificate.zip(key.map(|PrivateKey(pem)| pem)),
+    })
+}
