@@ -4,6 +4,8 @@ use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use crate::backend::cli_config::files;
+use crate::environment;
 use crate::provider::SOURCE_ADDRESS;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -51,10 +53,24 @@ fn copy_self(mirror: &Path, directory: &Path, target: &Path) -> io::Result<()> {
     Ok(staged.persist(target)?)
 }
 
-/// The one directory that both CLIs search without being configured to.
+/// A directory that both CLIs search without being configured to.
 fn user_plugin_directory() -> io::Result<PathBuf> {
-    let directory = crate::backend::cli_data_directory().map(|data| data.join("plugins"));
+    let directory = match files::data_directory() {
+        // Once this exists, OpenTofu stops reading its credentials from the XDG directory.
+        Some(data) if files::xdg_directory().is_some() && !data.exists() => system_directory(),
+        data => data,
+    };
+    let directory = directory.map(|directory| directory.join("plugins"));
     directory.ok_or_else(|| io::Error::other("There is no home directory. Run `install DIR`."))
+}
+
+/// Terraform's place among the user's application data, which OpenTofu searches too.
+fn system_directory() -> Option<PathBuf> {
+    if OS == "macos" {
+        return Some(environment::home()?.join("Library/Application Support/io.terraform"));
+    }
+    let xdg = environment::path("XDG_DATA_HOME").filter(|path| path.is_absolute());
+    Some(xdg.or_else(|| Some(environment::home()?.join(".local/share")))?.join("terraform"))
 }
 
 /// This platform, by Go's names for it.

@@ -1,19 +1,20 @@
-//! The `cli` backend: runs `output -json`, and so reads whatever that program can.
+//! The `cli` backend: runs `output -json` or `state pull`, and so reads whatever that program can.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
-use std::process::Output;
+use std::io::{self, ErrorKind};
+use std::path::{self, Path, PathBuf};
+use std::process::ExitStatus;
 use std::sync::Arc;
-use std::{env, io, path};
 
 use async_trait::async_trait;
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::{ChildStdout, Command};
 
 use super::config::Key;
-use super::state::{MAX_OUTPUTS_BYTES, RawOutput, outputs_too_large};
-use super::{Backend, Request, Snapshot, Source, named};
-use crate::process;
+use super::state::{self, MAX_OUTPUTS_BYTES, Outline, RawOutput, outputs_too_large};
+use super::{Backend, Reading, Request, Resources, Snapshot, Source, named};
 use crate::verdict::{Shut, Verdict};
+use crate::{environment, process};
 
 pub const BACKEND: Backend = Backend {
     name: "cli",
@@ -23,8 +24,18 @@ pub const BACKEND: Backend = Backend {
 };
 
 /// These steer the CLI that started the provider, and would misdirect another or spill its log.
-const OWN_RUN_VARIABLES: [&str; 6] =
-    ["TF_WORKSPACE", "TF_CLI_ARGS", "TF_CLI_ARGS_output", "TF_LOG", "TF_LOG_CORE", "TF_LOG_PATH"];
+const OWN_RUN_VARIABLES: [&str; 10] = [
+    "TF_WORKSPACE",
+    "TF_CLI_ARGS",
+    "TF_CLI_ARGS_output",
+    "TF_CLI_ARGS_state",
+    "TF_CLI_ARGS_state_pull",
+    "TF_CLI_ARGS_workspace",
+    "TF_CLI_ARGS_workspace_list",
+    "TF_LOG",
+    "TF_LOG_CORE",
+    "TF_LOG_PATH",
+];
 
 fn open(request: &Request<'_>) -> Result<Box<dyn Source>, String> {
     let config = request.config();
@@ -48,68 +59,115 @@ impl Source for CliState {
         format!("in {}{}", self.dir.display(), workspace.unwrap_or_default())
     }
 
-    async fn read(&mut self) -> Verdict<Arc<Snapshot>> {
-        if !self.dir.is_dir() {
-            return Err(Shut::not_yet("the directory does not exist"));
+    async fn read(&mut self) -> Verdict<Reading> {
+        if !self.has_workspace().await? {
+            return Ok(Reading::Missing);
         }
-        // Asked for a workspace that does not exist, some backends lock it and create it.
-        if let Some(wanted) = named(self.workspace.as_deref()) {
-            let listed = self.run(["workspace", "list"], None).await?;
-            let is_wanted = |line: &str| line.trim_start_matches('*').trim() == wanted;
-            if !String::from_utf8_lossy(&listed).lines().any(is_wanted) {
-                return Err(Shut::not_yet("the workspace does not exist"));
-            }
-        }
-        let printed = self.run(["output", "-json"], self.workspace.as_deref()).await?;
+        let printed = self.run(&["output", "-json"], self.workspace.as_deref(), capture).await?;
         let outputs = find_outputs(&printed).ok_or_else(|| {
             Shut::hopeless("`output -json` printed something other than outputs; check \"binary\"")
         })?;
-        Snapshot::new(outputs, false).map(Arc::new)
+        Ok(Reading::Found(Arc::new(Snapshot::new(outputs, Resources::Unseen)?)))
+    }
+
+    async fn read_whole(&mut self) -> Verdict<Reading> {
+        if !self.has_workspace().await? {
+            return Ok(Reading::Missing);
+        }
+        let pull = |command| process::stream(command, outline_state);
+        state::finish(self.run(&["state", "pull"], self.workspace.as_deref(), pull).await??)
     }
 }
 
+/// What was made of a program's standard output, how it ended, and its standard error.
+type Ran<T> = io::Result<(T, ExitStatus, Vec<u8>)>;
+
 impl CliState {
-    /// What the command printed, if it succeeded.
-    async fn run(&self, arguments: [&str; 2], workspace: Option<&str>) -> Verdict<Vec<u8>> {
-        let with = |binary| self.run_binary(binary, arguments, workspace);
-        let output = match &self.binary {
-            Some(binary) => with(binary).await,
-            None => match with(Path::new("terraform")).await {
-                Err(error) if error.kind() == ErrorKind::NotFound => with(Path::new("tofu")).await,
-                output => output,
-            },
-        };
-        let output = output.map_err(|error| match error.kind() {
-            ErrorKind::FileTooLarge => outputs_too_large(),
-            _ => Shut::hopeless(format!("the CLI cannot be started: {error}; check \"binary\"")),
-        })?;
-        if output.status.success() {
-            Ok(output.stdout)
-        } else {
-            Err(explain(&arguments.join(" "), &output))
+    /// Asked for a workspace that does not exist, some backends lock it and create it.
+    async fn has_workspace(&self) -> Verdict<bool> {
+        if !tokio::fs::metadata(&self.dir).await.is_ok_and(|found| found.is_dir()) {
+            return Err(Shut::not_yet("the directory does not exist")
+                .with_cure("Check \"dir\", which starts at this root module."));
+        }
+        let Some(wanted) = named(self.workspace.as_deref()) else { return Ok(true) };
+        let listed = self.run(&["workspace", "list"], None, capture).await?;
+        let is_wanted = |line: &str| line.trim_start_matches('*').trim() == wanted;
+        Ok(String::from_utf8_lossy(&listed).lines().any(is_wanted))
+    }
+
+    /// What `start` made of the command's output, if the command succeeded.
+    async fn run<T, F: Future<Output = Ran<T>>>(
+        &self,
+        arguments: &[&str],
+        workspace: Option<&str>,
+        start: impl Fn(Command) -> F,
+    ) -> Verdict<T> {
+        let mut binary = self.binary.as_deref().unwrap_or(Path::new("terraform"));
+        let mut prefix: &[&str] = &[];
+        loop {
+            let mut command = self.command(binary);
+            command.args(prefix).args(arguments).envs(workspace.map(|name| ("TF_WORKSPACE", name)));
+            match start(command).await {
+                Ok((printed, status, _)) if status.success() => return Ok(printed),
+                // From 0.88, Terragrunt passes on only the commands that it has a shortcut for.
+                Ok((_, _, stderr)) if prefix.is_empty() && mentions(&stderr, &["run --"]) => {
+                    prefix = &["run", "--"];
+                }
+                Ok((_, status, stderr)) => return Err(explain(arguments, status, &stderr)),
+                Err(error) if error.kind() == ErrorKind::FileTooLarge => {
+                    return Err(outputs_too_large());
+                }
+                Err(error)
+                    if error.kind() == ErrorKind::NotFound
+                        && self.binary.is_none()
+                        && binary != Path::new("tofu") =>
+                {
+                    binary = Path::new("tofu");
+                }
+                Err(error) => {
+                    let reason = format!("the CLI cannot be started: {error}; check \"binary\"");
+                    return Err(Shut::hopeless(reason));
+                }
+            }
         }
     }
 
-    async fn run_binary(
-        &self,
-        binary: &Path,
-        arguments: [&str; 2],
-        workspace: Option<&str>,
-    ) -> io::Result<Output> {
+    fn command(&self, binary: &Path) -> Command {
         // Like `dir`, a relative path to the program starts at this root module.
-        let is_path = binary.components().count() > 1;
-        let mut command =
-            process::command(if is_path { path::absolute(binary)? } else { binary.to_owned() });
-        command.args(arguments).current_dir(&self.dir).env("CHECKPOINT_DISABLE", "1");
+        let absolute = path::absolute(binary).ok().filter(|_| binary.components().count() > 1);
+        let mut command = process::command(absolute.as_deref().unwrap_or(binary));
+        command.current_dir(&self.dir).env("CHECKPOINT_DISABLE", "1");
         for name in OWN_RUN_VARIABLES {
             command.env_remove(name);
         }
         // An absolute data directory is this module's own, and leads to its own state.
-        if env::var_os("TF_DATA_DIR").is_some_and(|dir| Path::new(&dir).is_absolute()) {
+        if environment::path("TF_DATA_DIR").is_some_and(|dir| dir.is_absolute()) {
             command.env_remove("TF_DATA_DIR");
         }
-        command.envs(workspace.map(|name| ("TF_WORKSPACE", name)));
-        process::output(command, MAX_OUTPUTS_BYTES).await
+        command
+    }
+}
+
+async fn capture(command: Command) -> Ran<Vec<u8>> {
+    let output = process::output(command, MAX_OUTPUTS_BYTES).await?;
+    Ok((output.stdout, output.status, output.stderr))
+}
+
+/// Streams the state out from among the lines that warnings and wrappers print around it.
+async fn outline_state(stdout: ChildStdout) -> io::Result<Verdict<Outline>> {
+    let mut stdout = BufReader::with_capacity(64 << 10, stdout);
+    while stdout.fill_buf().await?.first().is_some_and(|&byte| byte != b'{') {
+        stdout.read_until(b'\n', &mut Vec::new()).await?;
+    }
+    let (mut outline, mut verdict) = (Outline::default(), Ok(()));
+    loop {
+        let chunk = stdout.fill_buf().await?;
+        let length = chunk.len();
+        if length == 0 {
+            return Ok(if outline.is_complete() { Ok(outline) } else { verdict.map(|()| outline) });
+        }
+        verdict = verdict.and_then(|()| outline.push(chunk));
+        stdout.consume(length);
     }
 }
 
@@ -121,19 +179,23 @@ fn find_outputs(printed: &[u8]) -> Option<BTreeMap<String, RawOutput>> {
 }
 
 /// Sorts a failure by what the CLI printed, which may hold secrets and is never repeated.
-fn explain(command: &str, output: &Output) -> Shut {
-    let printed = String::from_utf8_lossy(&output.stderr).to_lowercase();
-    let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| printed.contains(phrase));
-    let failed = format!("`{command}` failed: {}", process::describe(output.status));
-    if mentions(&["decryption failed", "state file is encrypted", "key provider", "key_provider"]) {
-        Shut::hopeless(format!(
-            "{failed}. The state is encrypted; use binary = \"tofu\" and give it the key"
-        ))
-    } else if mentions(&["terraform init", "tofu init"]) {
-        Shut::not_yet(format!("{failed}. The directory is not initialised"))
+fn explain(arguments: &[&str], status: ExitStatus, stderr: &[u8]) -> Shut {
+    const ENCRYPTED: &[&str] =
+        &["decryption failed", "state file is encrypted", "key provider", "key_provider"];
+    let failed = format!("`{}` failed: {}", arguments.join(" "), process::describe(status));
+    if mentions(stderr, ENCRYPTED) {
+        Shut::hopeless(failed)
+            .with_cure("The state is encrypted. Use binary = \"tofu\", and give it the key.")
+    } else if mentions(stderr, &["terraform init", "tofu init"]) {
+        Shut::not_yet(failed).with_cure("The directory is not initialised. Run `init` there.")
     } else {
-        Shut::not_yet(format!("{failed}. Run it there to see why"))
+        Shut::not_yet(failed).with_cure("Run it in that directory to see why.")
     }
+}
+
+fn mentions(printed: &[u8], phrases: &[&str]) -> bool {
+    let printed = String::from_utf8_lossy(printed).to_lowercase();
+    phrases.iter().any(|phrase| printed.contains(phrase))
 }
 
 #[cfg(test)]

@@ -25,6 +25,7 @@ enum Shape {
     Text,
     Flag,
     List,
+    Map,
     Section(&'static [Key]),
     Unused,
 }
@@ -40,6 +41,10 @@ impl Key {
 
     pub const fn list(name: &'static str) -> Self {
         Self::new(name, Shape::List)
+    }
+
+    pub const fn map(name: &'static str) -> Self {
+        Self::new(name, Shape::Map)
     }
 
     pub const fn section(name: &'static str, keys: &'static [Self]) -> Self {
@@ -74,6 +79,10 @@ impl Key {
             Shape::Flag => (as_flag(value).is_some(), "true or false"),
             Shape::List => {
                 (value.items().is_some_and(|items| items.iter().all(is_text)), "a list of strings")
+            }
+            Shape::Map => {
+                let is_entry = |entry: &Value| entry.is_null() || is_text(entry);
+                (value.entries().is_some_and(|map| map.values().all(is_entry)), "a map of strings")
             }
             Shape::Section(keys) => match as_section(value) {
                 section if section.entries().is_some() => return check(backend, keys, section),
@@ -149,6 +158,11 @@ impl Config<'_> {
 
     pub fn list(self, key: &str) -> Vec<String> {
         self.0.get(key).items().into_iter().flatten().filter_map(as_text).collect()
+    }
+
+    pub fn map(self, key: &str) -> Vec<(String, String)> {
+        let entries = self.0.get(key).entries().into_iter().flatten();
+        entries.filter_map(|(name, value)| Some((name.clone(), as_text(value)?))).collect()
     }
 
     pub fn section(self, key: &str) -> Self {

@@ -66,7 +66,7 @@ fn open(request: &Request<'_>) -> Result<Box<dyn Source>, String> {
         lock_file: object_path(&format!("{stem}.tflock"))?,
     };
     let container = format!("gs://{}", gcs.bucket);
-    ObjectState::open(gcs, TlsOptions::default(), &container, &format!("{stem}.tfstate"))
+    ObjectState::open(request, gcs, TlsOptions::default(), &container, &format!("{stem}.tfstate"))
 }
 
 struct Gcs {

@@ -5,13 +5,12 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use futures_util::TryStreamExt;
-use reqwest::header::{AUTHORIZATION, ETAG, HeaderMap, HeaderValue, IF_NONE_MATCH};
-use reqwest::{Method, StatusCode, Url};
+use reqwest::header::{AUTHORIZATION, ETAG, HeaderMap, HeaderName, HeaderValue, IF_NONE_MATCH};
+use reqwest::{StatusCode, Url};
 
 use super::config::{Config, Key};
 use super::state::StateReader;
-use super::{Backend, Request, Snapshot, Source, absent};
+use super::{Backend, Reading, Request, Snapshot, Source, service};
 use crate::net::{self, TlsOptions};
 use crate::verdict::Verdict;
 
@@ -21,6 +20,7 @@ pub const BACKEND: Backend = Backend {
         Key::text("address").locating(),
         Key::text("username"),
         Key::text("password"),
+        Key::map("headers"),
         Key::flag("skip_cert_verification"),
         Key::text("client_ca_certificate_pem"),
         Key::text("client_certificate_pem"),
@@ -45,10 +45,26 @@ fn check(config: Config<'_>, workspace: Option<&str>) -> Result<(), String> {
     if workspace.is_some() {
         return Err("The http backend has no workspaces. Remove \"workspace\"; \"address\" alone selects the state.".to_owned());
     }
+    extra_headers(config)?;
     match config.text("address") {
         Some(address) if net::parse_url(&address).is_none() => Err(NEEDS_ADDRESS.to_owned()),
         _ => Ok(()),
     }
+}
+
+/// OpenTofu's `headers`.
+fn extra_headers(config: Config<'_>) -> Result<HeaderMap, String> {
+    let headers = config
+        .map("headers")
+        .into_iter()
+        .map(|(name, value)| HeaderName::try_from(name).ok().zip(net::secret_header(&value).ok()));
+    let headers: HeaderMap = headers.collect::<Option<_>>().ok_or(
+        "A name or value in \"headers\" holds a line break or another character that HTTP cannot carry.",
+    )?;
+    if headers.contains_key(AUTHORIZATION) && config.text("username").is_some() {
+        return Err("Set \"username\" or an Authorization header, not both.".to_owned());
+    }
+    Ok(headers)
 }
 
 fn open(request: &Request<'_>) -> Result<Box<dyn Source>, String> {
@@ -64,10 +80,21 @@ fn open(request: &Request<'_>) -> Result<Box<dyn Source>, String> {
                     .to_owned(),
             ),
         };
+    let mut address =
+        setting("address").as_deref().and_then(net::parse_url).ok_or(NEEDS_ADDRESS)?;
+    let mut headers = extra_headers(config)?;
+    if let Some(user) = setting("username") {
+        let login = STANDARD.encode(format!("{user}:{}", setting("password").unwrap_or_default()));
+        let login = net::secret_header(&format!("Basic {login}")).map_err(|shut| shut.reason)?;
+        headers.insert(AUTHORIZATION, login);
+    }
+    if headers.contains_key(AUTHORIZATION) {
+        // A login in the address comes last. Every http URL can have these set.
+        let _ = (address.set_username(""), address.set_password(None));
+    }
     Ok(Box::new(HttpState {
-        address: setting("address").as_deref().and_then(net::parse_url).ok_or(NEEDS_ADDRESS)?,
-        login: setting("username")
-            .map(|user| format!("{user}:{}", setting("password").unwrap_or_default())),
+        address,
+        headers,
         tls: TlsOptions {
             ca_pem: setting("client_ca_certificate_pem"),
             insecure: config.flag("skip_cert_verification").unwrap_or_default(),
@@ -80,7 +107,7 @@ fn open(request: &Request<'_>) -> Result<Box<dyn Source>, String> {
 
 struct HttpState {
     address: Url,
-    login: Option<String>,
+    headers: HeaderMap,
     tls: TlsOptions,
     reader: StateReader,
     last: Option<(HeaderValue, Arc<Snapshot>)>,
@@ -89,35 +116,28 @@ struct HttpState {
 #[async_trait]
 impl Source for HttpState {
     fn location(&self) -> String {
-        net::redact(&self.address)
+        // The path may hold a token.
+        format!("at {}", self.address.origin().ascii_serialization())
     }
 
-    async fn read(&mut self) -> Verdict<Arc<Snapshot>> {
-        let mut headers = HeaderMap::new();
-        if let Some(login) = &self.login {
-            headers.insert(
-                AUTHORIZATION,
-                net::secret_header(&format!("Basic {}", STANDARD.encode(login)))?,
-            );
-        }
+    async fn read(&mut self) -> Verdict<Reading> {
+        let mut headers = self.headers.clone();
         // Not If-Modified-Since: it cannot see a second write within the same second.
         headers.extend(self.last.as_ref().map(|(etag, _)| (IF_NONE_MATCH, etag.clone())));
 
-        let response =
-            net::send(&net::client(&self.tls)?, Method::GET, self.address.clone(), headers, |_| {
-                false
-            })
-            .await?;
+        let client = net::client(&self.tls)?;
+        let response = service::follow(&client, self.address.clone(), headers).await?;
         match (response.status(), &self.last) {
             (StatusCode::OK, _) => {}
-            (StatusCode::NOT_MODIFIED, Some((_, snapshot))) => return Ok(Arc::clone(snapshot)),
-            (StatusCode::NO_CONTENT | StatusCode::NOT_FOUND, _) => return Err(absent()),
-            (status, _) => return Err(net::refusal(status, response.headers())),
+            (StatusCode::NOT_MODIFIED, Some((_, snapshot))) => {
+                return Ok(Reading::Found(Arc::clone(snapshot)));
+            }
+            (StatusCode::NO_CONTENT | StatusCode::NOT_FOUND, _) => return Ok(Reading::Missing),
+            _ => return Err(service::Refusal::read(response).await.into()),
         }
         let etag = response.headers().get(ETAG).cloned();
-        let snapshot =
-            self.reader.read(response.bytes_stream().map_err(|error| net::failure(&error))).await?;
-        self.last = etag.map(|etag| (etag, Arc::clone(&snapshot)));
-        Ok(snapshot)
+        let reading = self.reader.read(service::chunks(response)).await?;
+        self.last = etag.zip(reading.snapshot());
+        Ok(reading)
     }
 }

@@ -2,16 +2,18 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::iter;
 use std::path::{Path, PathBuf};
+use std::pin::pin;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use async_trait::async_trait;
+use bytes::Bytes;
 use futures_util::stream;
 
 use super::config::{Config, Key};
 use super::state::StateReader;
-use super::{Backend, Request, Snapshot, Source, absent, locked};
+use super::{Backend, Reading, Request, Source, passing};
 use crate::verdict::{Shut, Verdict};
 
 pub const BACKEND: Backend = Backend {
@@ -22,7 +24,7 @@ pub const BACKEND: Backend = Backend {
 };
 
 const FILE_NAME: &str = "terraform.tfstate";
-const CHUNK_BYTES: u64 = 64 << 10;
+const CHUNK_BYTES: u64 = 512 << 10;
 
 fn check(config: Config<'_>, workspace: Option<&str>) -> Result<(), String> {
     if workspace.is_some() && config.text("path").is_some() && config.lacks("workspace_dir") {
@@ -43,11 +45,16 @@ fn open(request: &Request<'_>) -> Result<Box<dyn Source>, String> {
         }
         None => setting("path", FILE_NAME),
     };
-    Ok(Box::new(LocalState { path, reader: StateReader::default() }))
+    Ok(Box::new(LocalState {
+        path,
+        ignore_lock: request.ignore_lock,
+        reader: StateReader::default(),
+    }))
 }
 
 struct LocalState {
     path: PathBuf,
+    ignore_lock: bool,
     reader: StateReader,
 }
 
@@ -57,42 +64,85 @@ impl Source for LocalState {
         self.path.display().to_string()
     }
 
-    async fn read(&mut self) -> Verdict<Arc<Snapshot>> {
-        let before = self.path.metadata().map_err(unreadable)?;
-        if !before.is_file() {
-            return Err(Shut::hopeless(format!(
-                "it is not a file; \"path\" should end in {FILE_NAME}"
-            )));
+    async fn read(&mut self) -> Verdict<Reading> {
+        let path = self.path.clone();
+        let file = match off_thread(move || StateFile::open(path)).await {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Reading::Missing),
+            opened => Arc::new(opened.map_err(unreadable)?),
+        };
+        let before = file.run(StateFile::look).await?;
+        if before.is_locked && !self.ignore_lock {
+            return Ok(Reading::Locked);
         }
-        let file = File::open(&self.path).map_err(unreadable)?;
-        if is_locked(&file, &self.path) {
-            return Err(locked());
-        }
-        let chunks = iter::from_fn(|| {
-            let mut chunk = Vec::with_capacity(CHUNK_BYTES as usize);
-            match (&file).take(CHUNK_BYTES).read_to_end(&mut chunk) {
-                Ok(0) => None,
-                read => Some(read.map(|_| chunk.into()).map_err(unreadable)),
-            }
+        let chunks = stream::try_unfold(Arc::clone(&file), |file| async move {
+            let chunk = file.run(StateFile::next_chunk).await?;
+            Ok((!chunk.is_empty()).then_some((chunk, file)))
         });
-        let snapshot = self.reader.read(stream::iter(chunks)).await;
+        let reading = self.reader.read(pin!(chunks)).await;
 
         // The CLI rewrites the file in place, so what was read may be a mix of old and new.
-        let after = file.metadata().map_err(unreadable)?;
-        if is_locked(&file, &self.path)
-            || after.len() != before.len()
-            || after.modified().ok() != before.modified().ok()
-        {
+        let after = file.run(StateFile::look).await?;
+        let is_disturbed =
+            after.is_locked && (!self.ignore_lock || !matches!(reading, Ok(Reading::Found(_))));
+        if is_disturbed || after.version != before.version {
             self.reader = StateReader::default();
-            return Err(Shut::not_yet("the state is being written"));
+            return Err(passing("the state is being written"));
         }
-        snapshot
+        reading
     }
+}
+
+/// An open state file. Each of its calls may block, as on a network mount.
+struct StateFile {
+    file: File,
+    path: PathBuf,
+}
+
+struct Look {
+    is_locked: bool,
+    version: (u64, Option<SystemTime>),
+}
+
+impl StateFile {
+    fn open(path: PathBuf) -> io::Result<Self> {
+        // Opening a pipe would wait for a writer.
+        if !path.metadata()?.is_file() {
+            return Err(io::ErrorKind::IsADirectory.into());
+        }
+        Ok(Self { file: File::open(&path)?, path })
+    }
+
+    fn look(&self) -> io::Result<Look> {
+        let metadata = self.file.metadata()?;
+        let version = (metadata.len(), metadata.modified().ok());
+        Ok(Look { is_locked: is_locked(&self.file, &self.path), version })
+    }
+
+    fn next_chunk(&self) -> io::Result<Bytes> {
+        let mut chunk = Vec::with_capacity(CHUNK_BYTES as usize);
+        (&self.file).take(CHUNK_BYTES).read_to_end(&mut chunk).map(|_| chunk.into())
+    }
+
+    async fn run<T: Send + 'static>(
+        self: &Arc<Self>,
+        call: fn(&Self) -> io::Result<T>,
+    ) -> Verdict<T> {
+        let file = Arc::clone(self);
+        off_thread(move || call(&file)).await.map_err(unreadable)
+    }
+}
+
+async fn off_thread<T: Send + 'static>(
+    work: impl FnOnce() -> io::Result<T> + Send + 'static,
+) -> io::Result<T> {
+    tokio::task::spawn_blocking(work).await?
 }
 
 fn unreadable(error: io::Error) -> Shut {
     match error.kind() {
-        io::ErrorKind::NotFound => absent(),
+        io::ErrorKind::IsADirectory => {
+            Shut::hopeless(format!("it is not a file; \"path\" should end in {FILE_NAME}"))
+        }
         io::ErrorKind::PermissionDenied => Shut::hopeless(error.to_string()),
         _ => Shut::not_yet(error.to_string()),
     }

@@ -1,7 +1,9 @@
 //! Reading another root module's outputs, wherever its state is kept. Nothing here writes or locks.
 
 mod azure;
+mod backoff;
 mod cli;
+pub mod cli_config;
 mod config;
 mod gcs;
 mod hcp;
@@ -9,17 +11,18 @@ mod http;
 mod local;
 mod object;
 mod s3;
+mod service;
 mod sign_in;
 pub mod state;
 mod transport;
 
-use std::env;
-use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
-pub use state::Snapshot;
+pub use state::{Resources, Snapshot};
 
+use self::backoff::Backoff;
 use self::config::{Config, Key};
 use crate::value::Value;
 use crate::verdict::{Shut, Verdict};
@@ -54,6 +57,16 @@ pub(crate) struct Request<'a> {
     pub workspace: Option<&'a str>,
     /// The outputs that are asked for by name. No other sensitive output is fetched.
     pub wanted: Vec<String>,
+    pub ignore_lock: bool,
+}
+
+/// A definite answer about a state. Whatever leaves a doubt is a [`Shut`] instead.
+#[derive(Debug)]
+pub(crate) enum Reading {
+    Found(Arc<Snapshot>),
+    /// The place exists and may be read, and holds no state.
+    Missing,
+    Locked,
 }
 
 /// One state. It remembers what it last read, to avoid downloading it again.
@@ -62,8 +75,13 @@ pub(crate) trait Source: Send {
     /// Where the state is, fit to show.
     fn location(&self) -> String;
 
-    /// Reads the state, unless it is absent, locked or half written.
-    async fn read(&mut self) -> Verdict<Arc<Snapshot>>;
+    /// Reads the outputs, and the resources too if they come with them.
+    async fn read(&mut self) -> Verdict<Reading>;
+
+    /// Reads the resources for certain, which may take more time or more permissions.
+    async fn read_whole(&mut self) -> Verdict<Reading> {
+        self.read().await
+    }
 }
 
 impl Backend {
@@ -83,7 +101,13 @@ impl Backend {
 
     pub fn open(&self, request: &Request<'_>) -> Result<Box<dyn Source>, String> {
         self.check(request.config, request.workspace)?;
-        (self.open)(request)
+        Ok(Box::new(Backoff::new((self.open)(request)?)))
+    }
+}
+
+impl Reading {
+    fn snapshot(&self) -> Option<Arc<Snapshot>> {
+        if let Self::Found(snapshot) = self { Some(Arc::clone(snapshot)) } else { None }
     }
 }
 
@@ -102,21 +126,9 @@ fn named(workspace: Option<&str>) -> Option<&str> {
     workspace.filter(|name| *name != DEFAULT_WORKSPACE)
 }
 
-/// Where both CLIs keep plugins and tokens.
-pub(crate) fn cli_data_directory() -> Option<PathBuf> {
-    if cfg!(windows) {
-        env::var_os("APPDATA").map(|data| PathBuf::from(data).join("terraform.d"))
-    } else {
-        env::home_dir().map(|home| home.join(".terraform.d"))
-    }
-}
-
-fn absent() -> Shut {
-    Shut::not_yet("there is no state yet")
-}
-
-fn locked() -> Shut {
-    Shut::not_yet("the state is locked")
+/// A fault that is likely to be gone in a moment. Even a single try is repeated for it.
+fn passing(reason: impl Into<String>) -> Shut {
+    Shut::busy(reason, Duration::ZERO)
 }
 
 fn unsupported(what: &str) -> Shut {

@@ -11,7 +11,7 @@ use reqwest::header::HeaderMap;
 
 use super::state::StateReader;
 use super::transport::Transport;
-use super::{Snapshot, Source, USE_CLI, absent, locked};
+use super::{Reading, Request, Snapshot, Source, USE_CLI};
 use crate::net::{self, TlsOptions};
 use crate::verdict::{Shut, Verdict};
 
@@ -38,7 +38,7 @@ impl<S: ObjectStore> Bucket<S> {
     pub async fn state_headers(&self) -> Verdict<HeaderMap> {
         match self.store.get_opts(&self.state, GetOptions::new().with_head(true)).await {
             Ok(_) => self.transport.take_last().ok_or_else(unusable)?.map(|(_, headers)| headers),
-            Err(object_store::Error::NotFound { .. }) => Err(absent()),
+            Err(object_store::Error::NotFound { .. }) => Ok(HeaderMap::new()),
             Err(_) => Err(self.explain()),
         }
     }
@@ -66,6 +66,7 @@ pub struct ObjectState<C: Cloud> {
     cloud: C,
     tls: TlsOptions,
     location: String,
+    ignore_lock: bool,
     state: Path,
     bucket: Option<Bucket<C::Store>>,
     reader: StateReader,
@@ -75,6 +76,7 @@ pub struct ObjectState<C: Cloud> {
 impl<C: Cloud> ObjectState<C> {
     /// `container` is the URL that the user knows the bucket by.
     pub fn open(
+        request: &Request<'_>,
         cloud: C,
         tls: TlsOptions,
         container: &str,
@@ -83,6 +85,7 @@ impl<C: Cloud> ObjectState<C> {
         Ok(Box::new(Self {
             cloud,
             tls,
+            ignore_lock: request.ignore_lock,
             location: format!("{container}/{key}"),
             state: object_path(key)?,
             bucket: None,
@@ -91,26 +94,32 @@ impl<C: Cloud> ObjectState<C> {
         }))
     }
 
-    async fn read_from(&mut self, bucket: &Bucket<C::Store>) -> Verdict<Arc<Snapshot>> {
-        if self.cloud.is_locked(bucket).await? {
-            return Err(locked());
+    async fn read_from(&mut self, bucket: &Bucket<C::Store>) -> Verdict<Reading> {
+        if !self.ignore_lock && self.cloud.is_locked(bucket).await? {
+            return Ok(Reading::Locked);
         }
         let options =
             GetOptions::new().with_if_none_match(self.last.as_ref().map(|(etag, _)| etag));
         let object = match (bucket.store.get_opts(&bucket.state, options).await, &self.last) {
             (Ok(object), _) => object,
             (Err(object_store::Error::NotModified { .. }), Some((_, snapshot))) => {
-                return Ok(Arc::clone(snapshot));
+                return Ok(Reading::Found(Arc::clone(snapshot)));
             }
-            (Err(object_store::Error::NotFound { .. }), _) => return Err(absent()),
+            (Err(object_store::Error::NotFound { .. }), _) => return Ok(Reading::Missing),
             (Err(_), _) => return Err(bucket.explain()),
         };
         let etag = object.meta.e_tag.clone().filter(|etag| !etag.is_empty());
         let chunks = object.into_stream().map_err(|_| Shut::not_yet("the download broke off"));
-        let snapshot = self.reader.read(chunks).await?;
+        let Reading::Found(snapshot) = self.reader.read(chunks).await? else {
+            return Ok(Reading::Missing);
+        };
         self.last = etag.map(|etag| (etag, Arc::clone(&snapshot)));
         // An apply that began meanwhile may have saved this state halfway through.
-        if self.cloud.is_locked(bucket).await? { Err(locked()) } else { Ok(snapshot) }
+        if !self.ignore_lock && self.cloud.is_locked(bucket).await? {
+            Ok(Reading::Locked)
+        } else {
+            Ok(Reading::Found(snapshot))
+        }
     }
 }
 
@@ -120,7 +129,7 @@ impl<C: Cloud> Source for ObjectState<C> {
         self.location.clone()
     }
 
-    async fn read(&mut self) -> Verdict<Arc<Snapshot>> {
+    async fn read(&mut self) -> Verdict<Reading> {
         loop {
             let (bucket, is_fresh) = match self.bucket.take() {
                 Some(bucket) => (bucket, false),

@@ -15,9 +15,12 @@ const TOKEN: &str = "hcp-token";
 struct Workspace {
     exists: bool,
     locked: bool,
+    /// It does not share its state.
+    is_private: bool,
     version: u32,
     /// As `output -json` prints them.
     outputs: Value,
+    resources: Value,
     /// Statuses to answer the next requests for outputs with.
     faults: VecDeque<u16>,
 }
@@ -44,6 +47,7 @@ impl Workspace {
                     json!({"data": {"id": "ws-1", "attributes": {"locked": self.locked}, "relationships": relationships}}),
                 )
             }
+            ["workspaces", ..] if self.is_private => Reply::status(403),
             ["workspaces", "ws-1", "current-state-version-outputs"] if self.version > 0 => {
                 if let Some(status) = self.faults.pop_front() {
                     return Reply::status(status).header("x-ratelimit-reset", "0.05");
@@ -59,6 +63,14 @@ impl Workspace {
                 let next = (2 * page < names.len()).then_some(page + 1);
                 Reply::json(json!({"data": items, "meta": {"pagination": {"next-page": next}}}))
             }
+            ["workspaces", "ws-1", "current-state-version"] if self.version > 0 => {
+                let attributes =
+                    json!({"hosted-state-download-url": "https://app.terraform.io/api/v2/hosted"});
+                Reply::json(json!({"data": {"attributes": attributes}}))
+            }
+            ["hosted"] => Reply::json(
+                json!({"version": 4, "outputs": self.outputs, "resources": self.resources}),
+            ),
             ["state-version-outputs", id] => {
                 Reply::json(json!({"data": item(id.trim_start_matches("wsout-"), true)}))
             }
@@ -79,7 +91,8 @@ impl Hcp {
         let workspace = Arc::<Mutex<Workspace>>::default();
         let shared = workspace.clone();
         let server = Server::start(move |request| match request.path() {
-            "/.well-known/terraform.json" => Reply::json(json!({"tfe.v2": "/api/v2/"})),
+            "/.well-known/terraform.json" => Reply::status(301).header("location", "/services"),
+            "/services" => Reply::json(json!({"tfe.v2": "/api/v2/"})),
             _ if request.header("authorization") != format!("Bearer {TOKEN}") => Reply::status(401),
             _ => shared.lock().unwrap().answer(&request.target),
         });
@@ -96,8 +109,9 @@ impl Hcp {
             exists: true,
             version: workspace.version + 1,
             outputs,
+            resources: json!([{"mode": "managed", "instances": [{}]}]),
             faults: [429, 503].into(),
-            locked: false,
+            ..Workspace::default()
         };
     }
 
@@ -202,4 +216,51 @@ fn the_token_is_found_where_the_cli_keeps_it_and_a_bad_one_fails_at_once() {
         project.read(project.cli_config())
     ));
     project.plan();
+}
+
+#[test]
+fn absent_and_optional_take_only_a_definite_answer() {
+    let project = reader("optional = true");
+    let hcp = Hcp::start(project.env("TF_TOKEN_app_terraform_io", TOKEN));
+    let found = || {
+        project.apply();
+        project.state("data.trigger_outputs.o")["found"].clone()
+    };
+    let absent = crate::gate(
+        r#"wait = false
+        state {
+          backend = "remote"
+          config  = { organization = "example", workspaces = { name = "network" } }
+          absent  = true
+        }"#,
+    );
+    let watcher = project.neighbour("../watcher");
+    watcher.module(".", &absent).init();
+
+    project.plan_fails().says("A workspace that the token may not read gets the same answer");
+    hcp.workspace.lock().unwrap().exists = true;
+    assert_eq!(found(), false);
+    watcher.plan_fails().says("for a typo");
+
+    hcp.publish(json!({}));
+    assert_eq!(found(), true);
+    watcher.plan_fails().says("still holds resources");
+
+    hcp.workspace.lock().unwrap().resources = json!([]);
+    assert_eq!(found(), false);
+    watcher.plan();
+}
+
+#[test]
+fn without_the_outputs_api_the_state_is_downloaded() {
+    let project = reader("");
+    let hcp = Hcp::start(project.env("TF_TOKEN_app_terraform_io", TOKEN));
+    hcp.publish(json!({"a": {"value": 1, "type": "number"}}));
+    hcp.workspace.lock().unwrap().faults = [404].into();
+    project.apply();
+    assert_eq!(project.state("data.trigger_outputs.o")["values"]["value"], json!({"a": 1}));
+
+    hcp.workspace.lock().unwrap().is_private = true;
+    project.plan_fails().says("The token needs permission").never_says("raise");
+    project.env("TFC_RUN_ID", "run-1").plan_fails().says("Remote state sharing");
 }

@@ -65,7 +65,7 @@ fn open(request: &Request<'_>) -> Result<Box<dyn Source>, String> {
     net::parse_url(&azure.endpoint())
         .ok_or("\"storage_account_name\" must be an account's name.")?;
     let container = format!("{}/{}", azure.endpoint(), azure.container);
-    ObjectState::open(azure, TlsOptions::default(), &container, &key)
+    ObjectState::open(request, azure, TlsOptions::default(), &container, &key)
 }
 
 struct Azure {

@@ -1,12 +1,14 @@
 //! The few calls of the HCP Terraform API that reading outputs takes.
 
-use reqwest::header::{ACCEPT, AUTHORIZATION, HeaderValue};
-use reqwest::{Client, Url};
+use reqwest::header::{ACCEPT, AUTHORIZATION, HeaderMap, HeaderValue};
+use reqwest::{Client, Response, StatusCode, Url};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
+use crate::backend::cli_config::HostSettings;
 use crate::backend::state::{MAX_OUTPUTS_BYTES, RawOutput};
+use crate::backend::{passing, service};
 use crate::net::{self, TlsOptions};
 use crate::verdict::{Shut, Verdict};
 
@@ -16,7 +18,7 @@ const MAX_PAGES: usize = 1000;
 pub struct Api {
     client: Client,
     base: Url,
-    authorization: HeaderValue,
+    headers: HeaderMap,
 }
 
 #[derive(PartialEq)]
@@ -25,6 +27,17 @@ pub struct Workspace {
     /// By a run or by hand.
     pub is_locked: bool,
     pub state_version: Option<String>,
+    /// The API says so, as opposed to leaving the state version out.
+    pub has_no_state: bool,
+}
+
+/// The answer of the outputs API.
+pub enum Listing {
+    Outputs(Vec<ListedOutput>),
+    /// It has yet to pick the outputs from a new state.
+    Processing,
+    /// There is no state, the host is too old for this API, or the token may not use it.
+    Withheld,
 }
 
 #[derive(Deserialize)]
@@ -52,63 +65,88 @@ struct Document<T> {
 }
 
 impl Api {
-    pub async fn discover(host: &Url, token: &str) -> Verdict<Self> {
-        let authorization = net::secret_header(&format!("Bearer {token}"))?;
+    pub async fn connect(host: &Url, token: Option<&str>) -> Verdict<Self> {
+        let settings = HostSettings::load(host.authority()).await;
+        let token = match token {
+            Some(token) => token.to_owned(),
+            None => settings.token(host.authority()).await?,
+        };
         let client = net::client(&TlsOptions::default())?;
-        let services = net::json::<serde_json::Value>(
-            client.get(format!("{host}.well-known/terraform.json")),
-            net::BODY_LIMIT,
-        );
-        let services = services.await.map_err(|shut| shut.during("service discovery"))?;
-        let base = services.get("tfe.v2").and_then(|path| host.join(path.as_str()?).ok());
+        let headers = HeaderMap::from_iter([(
+            AUTHORIZATION,
+            net::secret_header(&format!("Bearer {token}"))?,
+        )]);
+        let base = match settings.api {
+            Some(address) => host.join(&address).ok(),
+            None => discover(&client, host, &headers)
+                .await
+                .map_err(|shut| shut.during("service discovery"))?,
+        };
         let base = base.ok_or_else(|| Shut::hopeless("the host offers no HCP Terraform API"))?;
-        Ok(Self { client, base, authorization })
+        Ok(Self { client, base, headers })
     }
 
     pub async fn workspace(&self, organization: &str, name: &str) -> Verdict<Workspace> {
+        let step = |shut: Shut| shut.during("looking up the workspace");
         let url = self.url(&["organizations", organization, "workspaces", name]);
-        let found = self.get::<serde_json::Value>(url).await;
-        let data = found
-            .map_err(|shut| {
-                shut.during("looking up the workspace, which the token must be allowed to read")
-            })?
-            .data;
+        let response = self.send(url).await.map_err(step)?;
+        if response.status() == StatusCode::NOT_FOUND {
+            return Err(Shut::not_yet("the workspace was not found (HTTP 404)").with_cure(
+                "Check the names of the organization and the workspace. A workspace that the \
+                 token may not read gets the same answer.",
+            ));
+        }
+        let data = document::<serde_json::Value>(response).await.map_err(step)?.data;
         let text = |pointer: &str| data.pointer(pointer)?.as_str().map(str::to_owned);
+        let version = data.pointer("/relationships/current-state-version/data");
         Ok(Workspace {
-            id: text("/id")
-                .ok_or_else(|| Shut::hopeless("the API gave a workspace without an id"))?,
+            id: text("/id").ok_or_else(service::undocumented)?,
             is_locked: data.pointer("/attributes/locked") == Some(&true.into()),
             state_version: text("/relationships/current-state-version/data/id"),
+            has_no_state: version.is_some_and(serde_json::Value::is_null),
         })
     }
 
     /// Sensitive outputs are listed with a null value.
-    pub async fn current_outputs(&self, workspace_id: &str) -> Verdict<Vec<ListedOutput>> {
-        let mut url = self.url(&["workspaces", workspace_id, "current-state-version-outputs"]);
+    pub async fn current_outputs(&self, workspace: &Workspace) -> Verdict<Listing> {
+        let mut url = self.url(&["workspaces", &workspace.id, "current-state-version-outputs"]);
         let mut outputs = Vec::new();
         for _ in 0..MAX_PAGES {
-            let page = self
-                .get::<Vec<ListedOutput>>(url.clone())
-                .await
-                .map_err(|shut| shut.during("listing the outputs"))?;
+            let response = self.send(url.clone()).await?;
+            let page = match response.status().as_u16() {
+                401 | 403 | 404 => return Ok(Listing::Withheld),
+                503 => return Ok(Listing::Processing),
+                _ => document::<Vec<ListedOutput>>(response).await?,
+            };
             outputs.extend(page.data);
             let Some(next) =
                 page.meta.pointer("/pagination/next-page").and_then(|next| next.as_u64())
             else {
-                return Ok(outputs);
+                return Ok(Listing::Outputs(outputs));
             };
             url.query_pairs_mut().clear().append_pair("page[number]", &next.to_string());
         }
         Err(Shut::hopeless(format!("the list of outputs has more than {MAX_PAGES} pages")))
     }
 
+    /// Starts to download the whole state, as the CLI's `remote` backend does.
+    pub async fn download(&self, workspace: &Workspace) -> Verdict<Response> {
+        let url = self.url(&["workspaces", &workspace.id, "current-state-version"]);
+        let version = document::<serde_json::Value>(self.send(url).await?).await?.data;
+        let url = version.pointer("/attributes/hosted-state-download-url");
+        let url = url.and_then(|url| url.as_str().filter(|url| !url.is_empty()));
+        let url = url.and_then(|url| self.base.join(url).ok());
+        let url = url.ok_or_else(|| passing("the state is being written"))?;
+        // An address on another host is signed, and has no use for the token.
+        let is_ours = url.origin() == self.base.origin();
+        let headers = if is_ours { self.headers.clone() } else { HeaderMap::new() };
+        service::successful(service::follow(&self.client, url, headers).await?).await
+    }
+
     pub async fn reveal(&self, output: &ListedOutput) -> Verdict<ListedOutput> {
-        let revealed = self.get(self.url(&["state-version-outputs", &output.id])).await;
-        Ok(revealed
-            .map_err(|shut| {
-                shut.during(&format!("reading the sensitive output {:?}", output.name()))
-            })?
-            .data)
+        let response = self.send(self.url(&["state-version-outputs", &output.id])).await?;
+        let step = format!("reading the sensitive output {:?}", output.name());
+        Ok(document(response).await.map_err(|shut| shut.during(&step))?.data)
     }
 
     fn url(&self, segments: &[&str]) -> Url {
@@ -119,14 +157,25 @@ impl Api {
         url
     }
 
-    async fn get<T: DeserializeOwned>(&self, url: Url) -> Verdict<Document<T>> {
-        let request = self
-            .client
-            .get(url)
-            .header(AUTHORIZATION, &self.authorization)
-            .header(ACCEPT, "application/vnd.api+json");
-        net::json(request, MAX_OUTPUTS_BYTES).await
+    async fn send(&self, url: Url) -> Verdict<Response> {
+        let mut headers = self.headers.clone();
+        headers.insert(ACCEPT, HeaderValue::from_static("application/vnd.api+json"));
+        service::follow(&self.client, url, headers).await
     }
+}
+
+async fn discover(client: &Client, host: &Url, headers: &HeaderMap) -> Verdict<Option<Url>> {
+    let Ok(url) = host.join("/.well-known/terraform.json") else { return Ok(None) };
+    let response = service::follow(client, url, headers.clone()).await?;
+    // After a redirect, a relative address starts at the new place.
+    let place = response.url().clone();
+    let services: serde_json::Value = service::parse(response, net::BODY_LIMIT).await?;
+    let path = ["tfe.v2.1", "tfe.v2"].into_iter().find_map(|name| services.get(name)?.as_str());
+    Ok(path.and_then(|path| place.join(path).ok()))
+}
+
+async fn document<T: DeserializeOwned>(response: Response) -> Verdict<Document<T>> {
+    service::parse(response, MAX_OUTPUTS_BYTES).await
 }
 
 impl ListedOutput {

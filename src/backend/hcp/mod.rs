@@ -1,20 +1,23 @@
 //! The `remote` backend: HCP Terraform and Terraform Enterprise.
 //!
-//! It reads the outputs API, which needs no permission to read the whole state.
+//! It reads the outputs API, which needs no permission to read the whole state, and downloads
+//! the state only where that API cannot answer.
 
 mod api;
-mod token;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use reqwest::Url;
 
-use self::api::Api;
+use self::api::{Api, ListedOutput, Listing, Workspace};
 use super::config::{self, Config, Key};
-use super::{Backend, Request, Snapshot, Source, absent, locked};
-use crate::verdict::{Shut, Verdict};
+use super::state::StateReader;
+use super::{Backend, Reading, Request, Resources, Snapshot, Source, passing, service};
+use crate::environment;
+use crate::verdict::{Outlook, Shut, Verdict};
 
 pub const BACKEND: Backend = Backend {
     name: "remote",
@@ -31,6 +34,9 @@ pub const BACKEND: Backend = Backend {
 const NEEDS_WORKSPACE: &str = "The remote backend needs either workspaces = { name = \"...\" }, or \
                                workspaces = { prefix = \"...\" } together with \"workspace\".";
 
+/// The pauses while outputs are being processed. They add up to the minute that the CLI allows.
+const PROCESSING_SECONDS: [u64; 5] = [1, 3, 8, 18, 30];
+
 fn check(config: Config<'_>, workspace: Option<&str>) -> Result<(), String> {
     let workspaces = config.section("workspaces");
     let is_ambiguous = workspaces.text("name").is_some_and(|name| {
@@ -45,10 +51,12 @@ fn check(config: Config<'_>, workspace: Option<&str>) -> Result<(), String> {
 fn open(request: &Request<'_>) -> Result<Box<dyn Source>, String> {
     let config = request.config();
     let workspaces = config.section("workspaces");
-    let prefixed = || Some(workspaces.text("prefix")? + request.named_workspace()?);
+    let prefixed = || {
+        let (prefix, name) = (workspaces.text("prefix")?, request.named_workspace()?);
+        Some(if name.starts_with(&prefix) { name.to_owned() } else { prefix + name })
+    };
     let workspace = workspaces.text("name").or_else(prefixed).ok_or(NEEDS_WORKSPACE)?;
-    let hostname = config.text_or_env("hostname", &["TF_CLOUD_HOSTNAME", "TFE_HOSTNAME"]);
-    let hostname = hostname.unwrap_or_else(|| "app.terraform.io".to_owned());
+    let hostname = config.text("hostname").unwrap_or_else(|| "app.terraform.io".to_owned());
     if hostname.contains(['/', '@']) {
         return Err(
             "\"hostname\" must be a host such as \"app.terraform.io\", with no scheme or path."
@@ -61,8 +69,10 @@ fn open(request: &Request<'_>) -> Result<Box<dyn Source>, String> {
         workspace,
         token: config.text("token"),
         wanted: request.wanted.clone(),
+        ignore_lock: request.ignore_lock,
         api: None,
         last: None,
+        processing_tries: 0,
     }))
 }
 
@@ -72,9 +82,11 @@ struct HcpState {
     workspace: String,
     token: Option<String>,
     wanted: Vec<String>,
-    api: Option<Api>,
-    /// The id of the state version last read, and its outputs.
+    ignore_lock: bool,
+    api: Option<Arc<Api>>,
+    /// The id of the state version last read, and what it held.
     last: Option<(String, Arc<Snapshot>)>,
+    processing_tries: usize,
 }
 
 #[async_trait]
@@ -83,45 +95,97 @@ impl Source for HcpState {
         format!("{}/{}/{}", self.host.authority(), self.organization, self.workspace)
     }
 
-    async fn read(&mut self) -> Verdict<Arc<Snapshot>> {
+    async fn read(&mut self) -> Verdict<Reading> {
+        self.read_current(false).await
+    }
+
+    async fn read_whole(&mut self) -> Verdict<Reading> {
+        self.read_current(true).await
+    }
+}
+
+impl HcpState {
+    async fn read_current(&mut self, whole: bool) -> Verdict<Reading> {
         let api = match &mut self.api {
-            Some(api) => api,
+            Some(api) => Arc::clone(api),
             unset => {
-                let token =
-                    self.token.clone().map_or_else(|| token::find(self.host.authority()), Ok)?;
-                unset.insert(Api::discover(&self.host, &token).await?)
+                let api = Api::connect(&self.host, self.token.as_deref()).await?;
+                Arc::clone(unset.insert(Arc::new(api)))
             }
         };
         let workspace = api.workspace(&self.organization, &self.workspace).await?;
-        if workspace.is_locked {
-            return Err(locked());
+        if workspace.is_locked && !self.ignore_lock {
+            return Ok(Reading::Locked);
         }
         if let Some((version, snapshot)) = &self.last
             && workspace.state_version.as_ref() == Some(version)
+            && !(whole && snapshot.resources == Resources::Unseen)
         {
-            return Ok(Arc::clone(snapshot));
+            return Ok(Reading::Found(Arc::clone(snapshot)));
         }
 
+        let listing = if whole {
+            Listing::Withheld
+        } else {
+            api.current_outputs(&workspace)
+                .await
+                .map_err(|shut| shut.during("listing the outputs"))?
+        };
+        let reading = match listing {
+            Listing::Processing => return Err(self.still_processing()),
+            Listing::Outputs(listed) if !listed.is_empty() => self.collect(&api, listed).await?,
+            _ if workspace.has_no_state => return Ok(Reading::Missing),
+            // Not remembered: a new version also lists nothing until it has been processed.
+            Listing::Outputs(_) => return Ok(Reading::Found(Arc::default())),
+            Listing::Withheld => download(&api, &workspace).await?,
+        };
+        let after = api.workspace(&self.organization, &self.workspace).await?;
+        if after.is_locked && !self.ignore_lock {
+            return Ok(Reading::Locked);
+        }
+        if after.state_version != workspace.state_version {
+            return Err(passing("the state is being written"));
+        }
+        self.last = workspace.state_version.zip(reading.snapshot());
+        self.processing_tries = 0;
+        Ok(reading)
+    }
+
+    async fn collect(&self, api: &Api, listed: Vec<ListedOutput>) -> Verdict<Reading> {
         let mut outputs = BTreeMap::new();
-        for mut output in api.current_outputs(&workspace.id).await? {
+        for mut output in listed {
             if output.is_withheld() && self.wanted.iter().any(|name| name == output.name()) {
                 output = api.reveal(&output).await?;
             }
             outputs.insert(output.name().to_owned(), output.into_raw());
         }
-        // Not remembered: a new version also lists nothing until it has been processed.
-        if outputs.is_empty() {
-            return Err(if workspace.state_version.is_some() {
-                Shut::not_yet("the state has no outputs")
-            } else {
-                absent()
-            });
-        }
-        if api.workspace(&self.organization, &self.workspace).await? != workspace {
-            return Err(Shut::not_yet("the state is being written"));
-        }
-        let snapshot = Arc::new(Snapshot::new(outputs, true)?);
-        self.last = workspace.state_version.map(|version| (version, Arc::clone(&snapshot)));
-        Ok(snapshot)
+        Ok(Reading::Found(Arc::new(Snapshot::new(outputs, Resources::Unseen)?)))
     }
+
+    fn still_processing(&mut self) -> Shut {
+        let seconds = PROCESSING_SECONDS.get(self.processing_tries).or(PROCESSING_SECONDS.last());
+        self.processing_tries += 1;
+        let pause = Duration::from_secs(seconds.copied().unwrap_or_default());
+        Shut::busy("the outputs are still being processed (HTTP 503)", pause)
+    }
+}
+
+async fn download(api: &Api, workspace: &Workspace) -> Verdict<Reading> {
+    let response = api.download(workspace).await.map_err(|shut| {
+        let shut = shut.during("downloading the state");
+        if matches!(shut.outlook, Outlook::Busy(_)) || shut.cure.is_some() {
+            shut
+        } else if environment::first(&["TFC_RUN_ID", "TFE_RUN_ID"]).is_some() {
+            shut.with_cure(
+                "A run may read another workspace only if that one shares its state. Add this \
+                 workspace under \"Remote state sharing\" in the other one's general settings.",
+            )
+        } else {
+            shut.with_cure(
+                "The token needs permission to read the workspace's outputs. For \"absent\", and \
+                 for \"optional\" on a state without outputs, it must read state versions too.",
+            )
+        }
+    })?;
+    StateReader::default().read(service::chunks(response)).await
 }

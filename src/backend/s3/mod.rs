@@ -37,6 +37,7 @@ fn open(request: &Request<'_>) -> Result<Box<dyn Source>, String> {
     let container = format!("s3://{bucket}");
     let lock_file = object_path(&format!("{key}.tflock"))?;
     ObjectState::open(
+        request,
         S3 { config: request.config.clone(), bucket, lock_file },
         tls,
         &container,

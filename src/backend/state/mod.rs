@@ -1,17 +1,19 @@
 //! The outputs in a state file, read as a stream.
 
+mod census;
 mod outline;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bytes::Bytes;
+pub use census::Resources;
 use futures_util::{Stream, StreamExt};
 pub use outline::Outline;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::USE_CLI;
+use super::{Reading, USE_CLI};
 use crate::value::{DecodeError, Type, Value, json};
 use crate::verdict::{Shut, Verdict};
 
@@ -25,8 +27,8 @@ const STATE_VERSION: u64 = 4;
 pub struct Snapshot {
     /// The root module's outputs, by name.
     pub outputs: BTreeMap<String, Output>,
-    /// It has neither outputs nor resources, as before the first apply and after `destroy`.
-    pub is_empty: bool,
+    /// What it lists besides.
+    pub resources: Resources,
 }
 
 /// One root output.
@@ -72,13 +74,17 @@ impl RawOutput {
 }
 
 impl Snapshot {
-    pub(super) fn new(outputs: BTreeMap<String, RawOutput>, has_resources: bool) -> Verdict<Self> {
-        let is_empty = outputs.is_empty() && !has_resources;
+    pub(super) fn new(outputs: BTreeMap<String, RawOutput>, resources: Resources) -> Verdict<Self> {
         let outputs = outputs.into_iter().map(|(name, raw)| match raw.decode() {
             Ok(output) => Ok((name, output)),
             Err(error) => Err(Shut::hopeless(format!("output {name:?} cannot be read: {error}"))),
         });
-        Ok(Self { outputs: outputs.collect::<Verdict<_>>()?, is_empty })
+        Ok(Self { outputs: outputs.collect::<Verdict<_>>()?, resources })
+    }
+
+    /// Whether it shows nothing at all, as before the first apply and after `destroy`.
+    pub fn is_empty(&self) -> bool {
+        self.outputs.is_empty() && matches!(self.resources, Resources::Unseen | Resources::None)
     }
 
     /// Reads a state whose bytes have all been pushed into `outline`.
@@ -88,10 +94,9 @@ impl Snapshot {
             version: Option<u64>,
             encryption_version: Option<bool>,
             outputs: Option<Box<RawValue>>,
-            #[serde(default)]
-            resources: bool,
         }
 
+        let resources = outline.resources();
         let members: Members =
             serde_json::from_slice(&outline.finish()?).map_err(|_| not_state())?;
         if members.encryption_version.is_some() {
@@ -106,10 +111,7 @@ impl Snapshot {
             }
         }
         let outputs = members.outputs.map(|outputs| serde_json::from_str(outputs.get()));
-        Self::new(
-            outputs.transpose().map_err(|_| not_state())?.unwrap_or_default(),
-            members.resources,
-        )
+        Self::new(outputs.transpose().map_err(|_| not_state())?.unwrap_or_default(), resources)
     }
 }
 
@@ -125,7 +127,7 @@ impl StateReader {
     pub async fn read(
         &mut self,
         mut chunks: impl Stream<Item = Verdict<Bytes>> + Unpin,
-    ) -> Verdict<Arc<Snapshot>> {
+    ) -> Verdict<Reading> {
         let mut outline = Outline::default();
         while let Some(chunk) = chunks.next().await {
             outline.push(&chunk?)?;
@@ -133,16 +135,24 @@ impl StateReader {
                 && !outline.is_complete()
                 && outline.head() == Some(head)
             {
-                return Ok(Arc::clone(snapshot));
+                return Ok(Reading::Found(Arc::clone(snapshot)));
             }
             // Other gates share this thread, and a fast stream never has to wait.
             tokio::task::yield_now().await;
         }
         let head = outline.head().map(<[u8]>::to_vec);
-        let snapshot = Arc::new(Snapshot::from_outline(outline)?);
-        self.last = head.map(|head| (head, Arc::clone(&snapshot)));
-        Ok(snapshot)
+        let reading = finish(outline)?;
+        self.last = head.zip(reading.snapshot());
+        Ok(reading)
     }
+}
+
+/// What a state comes to whose bytes have all been pushed into `outline`.
+pub(super) fn finish(outline: Outline) -> Verdict<Reading> {
+    if outline.is_unwritten() {
+        return Ok(Reading::Missing);
+    }
+    Ok(Reading::Found(Arc::new(Snapshot::from_outline(outline)?)))
 }
 
 pub(super) fn outputs_too_large() -> Shut {

@@ -4,16 +4,15 @@
 //! download to skip it. This scanner follows only strings and brackets, and leaves the parsing of
 //! what it keeps to serde.
 
+use super::census::{Census, Resources};
 use super::{MAX_OUTPUTS_BYTES, not_state, outputs_too_large};
-use crate::backend::absent;
 use crate::verdict::{Shut, Verdict};
 
 const MAX_STATE_BYTES: usize = 1 << 30;
 const MAX_KEY_BYTES: usize = 1024;
 const BYTE_ORDER_MARK: [u8; 3] = [0xef, 0xbb, 0xbf];
 
-/// A state file's JSON, in which each member that is not needed has become `true` if it was a
-/// collection with something in it, and `false` otherwise.
+/// A state file's JSON, in which each member that is not needed has become `true`.
 #[derive(Default)]
 pub struct Outline {
     kept: Vec<u8>,
@@ -24,6 +23,7 @@ pub struct Outline {
     has_serial: bool,
     has_outputs: bool,
     head_length: Option<usize>,
+    census: Option<Census>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -33,9 +33,8 @@ enum Place {
     /// In a top-level key, which begins at this offset of what is kept.
     Key(usize),
     Kept,
-    Skipped {
-        has_content: bool,
-    },
+    Skipped,
+    Resources,
     After,
 }
 
@@ -74,8 +73,19 @@ impl Outline {
         }
     }
 
-    pub(super) fn is_complete(&self) -> bool {
+    pub(crate) fn is_complete(&self) -> bool {
         self.place == Place::After
+    }
+
+    /// Whether this stands for no state: it is blank, or what `state pull` makes up in that case.
+    pub(super) fn is_unwritten(&self) -> bool {
+        const MADE_UP: &[u8] = br#""serial":0,"lineage":"","outputs":{},"resources""#;
+        let is_made_up = self.head().is_some_and(|head| head.ends_with(MADE_UP));
+        self.place == Place::Before || is_made_up && self.resources() == Resources::None
+    }
+
+    pub(super) fn resources(&self) -> Resources {
+        self.census.as_ref().map_or(Resources::Unseen, Census::result)
     }
 
     /// What came before `resources`, if that includes the serial and the outputs.
@@ -86,7 +96,6 @@ impl Outline {
     pub(super) fn finish(self) -> Verdict<Vec<u8>> {
         match self.place {
             Place::After => Ok(self.kept),
-            Place::Before => Err(absent()),
             _ => Err(Shut::not_yet("the state is half written")),
         }
     }
@@ -104,20 +113,20 @@ impl Outline {
             (Place::Before | Place::After, _) => return Err(not_state()),
             (Place::Key(start), b':') => return self.begin_member(start),
             (Place::Key(_), _) if !matches!(byte, b'"' | b'}') => return Err(not_state()),
-            (Place::Skipped { has_content }, b',' | b'}' | b']') if self.depth == 1 => {
+            (Place::Skipped | Place::Resources, b',' | b'}' | b']') if self.depth == 1 => {
                 self.place = Place::Kept;
-                self.keep(if has_content { b"true" } else { b"false" })?;
-            }
-            (Place::Skipped { .. }, _) if self.depth > 1 && !matches!(byte, b'}' | b']') => {
-                self.place = Place::Skipped { has_content: true };
+                self.keep(b"true")?;
             }
             _ => {}
+        }
+        // Both brackets of a collection are kept at the depth of what holds it.
+        if matches!(byte, b'}' | b']') {
+            self.depth -= 1;
         }
         self.keep(&[byte])?;
         match byte {
             b'"' => self.quoting = Quoting::Inside,
             b'{' | b'[' => self.depth += 1,
-            b'}' | b']' => self.depth -= 1,
             _ => {}
         }
         if self.depth == 0 {
@@ -134,12 +143,13 @@ impl Outline {
             br#""version""# | br#""lineage""# => {}
             br#""serial""# => self.has_serial = true,
             br#""outputs""# => self.has_outputs = true,
-            key => {
-                if key == br#""resources""# && self.has_serial && self.has_outputs {
+            br#""resources""# => {
+                if self.has_serial && self.has_outputs {
                     self.head_length = Some(self.kept.len());
                 }
-                self.place = Place::Skipped { has_content: false };
+                self.place = Place::Resources;
             }
+            _ => self.place = Place::Skipped,
         }
         self.kept.push(b':');
         Ok(())
@@ -148,7 +158,8 @@ impl Outline {
     fn keep(&mut self, bytes: &[u8]) -> Verdict {
         let length = self.kept.len() + bytes.len();
         match self.place {
-            Place::Skipped { .. } => return Ok(()),
+            Place::Skipped => {}
+            Place::Resources => self.census.get_or_insert_default().see(bytes, self.depth),
             Place::Key(start) if length - start > MAX_KEY_BYTES => return Err(not_state()),
             _ if length > MAX_OUTPUTS_BYTES => return Err(outputs_too_large()),
             _ => self.kept.extend_from_slice(bytes),

@@ -47,13 +47,38 @@ fn every_cut_off_file_is_not_yet() {
 }
 
 #[test]
-fn a_state_is_empty_only_without_outputs_and_resources() {
-    let is_empty = |resources: &str| {
-        let state = format!(r#"{{"version": 4, "outputs": {{}}, "resources": {resources}}}"#);
-        read(state.as_bytes(), 5).unwrap().is_empty
-    };
-    assert!(is_empty("[ ]") && is_empty("null"));
-    assert!(!is_empty("[{}]"));
+fn only_a_managed_resource_with_an_instance_counts() {
+    let data = r#"{"mode": "data", "instances": [{"attributes": {"mode": "managed", "a": "}"}}]}"#;
+    let managed = r#"{"instances": [{"attributes": {"mode": "data"}}], "mode": "managed"}"#;
+    for (listed, expected) in [
+        ("[ ]", Resources::None),
+        ("null", Resources::None),
+        (&format!("[{data}, {data}]"), Resources::Unmanaged),
+        (r#"[{"mode": "managed", "name": "a\"}", "instances": [ ]}]"#, Resources::Unmanaged),
+        (&format!("[{data}, {managed}, {data}]"), Resources::Managed),
+        // What is not understood must not let a network be destroyed.
+        ("[{}]", Resources::Managed),
+        ("[1]", Resources::Managed),
+        ("3", Resources::Managed),
+        (r#"[{"mode": "new", "instances": [{}]}]"#, Resources::Managed),
+    ] {
+        let state = format!(r#"{{"version": 4, "outputs": {{}}, "resources": {listed}}}"#);
+        for chunk_size in [1, 5, 4096] {
+            let snapshot = read(state.as_bytes(), chunk_size).unwrap();
+            assert_eq!(snapshot.resources, expected, "{listed}");
+            assert_eq!(snapshot.is_empty(), expected == Resources::None);
+        }
+    }
+    assert_eq!(read(br#"{"version": 4}"#, 5).unwrap().resources, Resources::Unseen);
+}
+
+#[tokio::test]
+async fn a_blank_or_made_up_state_is_missing() {
+    let made_up = r#"{"version": 4, "serial": 0, "lineage": "", "outputs": {}, "resources": []}"#;
+    for text in ["", "\n", made_up] {
+        let reading = StateReader::default().read(stream::iter([Ok(text.into())])).await;
+        assert!(matches!(reading, Ok(Reading::Missing)), "{text}");
+    }
 }
 
 #[test]

@@ -1,6 +1,9 @@
 //! `data "trigger_outputs"` and the `state` probe, on states that the CLI itself wrote through the
 //! `local` and `http` backends. Object stores are in `tests/integrations`.
 
+mod absent;
+mod optional;
+
 use std::collections::BTreeMap;
 
 use support::Action::Update;
@@ -68,6 +71,15 @@ fn expect_compares_by_hash_and_shows_no_value() {
     failure
         .says("output \"password\" is not as expected")
         .says("destroy -refresh=false")
+        .says("Set show_output = true")
+        .never_says("raise")
+        .never_says("hunter");
+    compute
+        .configure(&expecting("{ password = \"hunter3\", release = \"v2\" }"))
+        .edit("expect = var", "show_output = true\nexpect = var")
+        .plan_fails()
+        .says("\"release\": expected \"v2\", found \"v1\"")
+        .says("Finish applying the expected one there first")
         .never_says("hunter");
     compute
         .configure(&expecting("{ vpc_id = {} }"))
@@ -188,7 +200,7 @@ fn the_cli_backend_reads_the_named_workspace_and_not_this_runs() {
     );
     let (compute, network) =
         with_network(&reader(&format!("{settings}\nworkspace = \"prod\"")), "");
-    compute.plan_fails().says("the workspace does not exist");
+    compute.plan_fails().says("there is no state yet");
     assert!(!network.path("terraform.tfstate.d").exists());
     network.run(&["workspace", "new", "prod"]);
     network.set("release", "v2").apply();
@@ -272,6 +284,8 @@ fn reading_a_200_mb_state_takes_under_30_mib() {
     let provider = support::process::DebugProvider::attach(&compute);
 
     compute.plan().says("v1");
+    let absent = gate(&format!("wait = false\nstate {{\n{LOCAL}\nabsent = true\n}}"));
+    compute.configure(&absent).plan();
 
     assert!(provider.peak_mib() < 30.0, "{} MiB", provider.peak_mib());
 }

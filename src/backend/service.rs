@@ -1,0 +1,143 @@
+//! Calling a store or a sign-in service, and telling a passing fault from a refusal.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::{Stream, TryStreamExt};
+use reqwest::header::HeaderMap;
+use reqwest::{Client, Method, RequestBuilder, Response, StatusCode, Url};
+use serde::de::DeserializeOwned;
+
+use crate::net;
+use crate::verdict::{Outlook, Shut, Verdict};
+
+const ERROR_BODY_LIMIT: usize = 16 << 10;
+
+/// AWS sends these with HTTP 400 or 403, and its own clients try again.
+const PASSING_CODES: [&str; 13] = [
+    "BandwidthLimitExceeded",
+    "IDPCommunicationError",
+    "LimitExceededException",
+    "PriorRequestNotComplete",
+    "ProvisionedThroughputExceededException",
+    "RequestLimitExceeded",
+    "RequestThrottled",
+    "RequestThrottledException",
+    "RequestTimeout",
+    "ThrottledException",
+    "Throttling",
+    "ThrottlingException",
+    "TooManyRequestsException",
+];
+
+/// An answer that is no success. Of its body, which may hold secrets, only the error code is kept.
+pub struct Refusal {
+    pub status: StatusCode,
+    pub code: Option<String>,
+    pub headers: HeaderMap,
+}
+
+/// Sends a request, and gives the answer whatever its status.
+pub async fn send(request: RequestBuilder) -> Verdict<Response> {
+    request.send().await.map_err(|error| unanswered(&error))
+}
+
+/// Like [`send`] for a GET that may be redirected.
+pub async fn follow(client: &Client, url: Url, headers: HeaderMap) -> Verdict<Response> {
+    net::send(client, Method::GET, url, headers, |_| false).await.map_err(worth_retrying)
+}
+
+/// Calls a JSON API.
+pub async fn json<T: DeserializeOwned>(request: RequestBuilder) -> Verdict<T> {
+    parse(send(request).await?, net::BODY_LIMIT).await
+}
+
+/// The JSON of a successful answer.
+pub async fn parse<T: DeserializeOwned>(response: Response, limit: usize) -> Verdict<T> {
+    let body = body(response, limit).await?;
+    serde_json::from_slice(&body).map_err(|_| match body.len() {
+        length if length < limit => undocumented(),
+        _ => Shut::hopeless(format!("the answer is larger than {} MiB", limit >> 20)),
+    })
+}
+
+/// The first `limit` bytes of a successful answer.
+pub async fn body(response: Response, limit: usize) -> Verdict<Vec<u8>> {
+    net::body(successful(response).await?, limit).await.map_err(worth_retrying)
+}
+
+pub async fn successful(response: Response) -> Verdict<Response> {
+    if response.status().is_success() {
+        Ok(response)
+    } else {
+        Err(Refusal::read(response).await.into())
+    }
+}
+
+pub fn chunks(response: Response) -> impl Stream<Item = Verdict<Bytes>> + Unpin {
+    response.bytes_stream().map_err(|error| unanswered(&error))
+}
+
+pub fn undocumented() -> Shut {
+    Shut::hopeless("the answer is not what this API documents")
+}
+
+fn unanswered(error: &reqwest::Error) -> Shut {
+    worth_retrying(net::failure(error))
+}
+
+/// A failure that has no known cure may well be gone in a moment.
+fn worth_retrying(shut: Shut) -> Shut {
+    match shut {
+        Shut { outlook: Outlook::NotYet, cure: None, .. } => {
+            Shut { outlook: Outlook::Busy(Duration::ZERO), ..shut }
+        }
+        _ => shut,
+    }
+}
+
+impl Refusal {
+    pub async fn read(response: Response) -> Self {
+        let (status, headers) = (response.status(), response.headers().clone());
+        let body = net::body(response, ERROR_BODY_LIMIT).await.unwrap_or_default();
+        let code = error_code(&headers, &String::from_utf8_lossy(&body));
+        Self { status, code, headers }
+    }
+
+    pub fn has_code(&self, codes: &[&str]) -> bool {
+        self.code.as_deref().is_some_and(|code| codes.contains(&code))
+    }
+}
+
+impl From<Refusal> for Shut {
+    fn from(refusal: Refusal) -> Self {
+        let mut shut = if refusal.has_code(&PASSING_CODES) {
+            Self::busy(
+                format!("the server is busy (HTTP {})", refusal.status.as_u16()),
+                Duration::ZERO,
+            )
+        } else {
+            net::refusal(refusal.status, &refusal.headers)
+        };
+        shut.reason.extend(refusal.code.map(|code| format!(": {code}")));
+        match refusal.status.as_u16() {
+            408 | 500.. => worth_retrying(shut),
+            _ => shut,
+        }
+    }
+}
+
+/// The name of an error, as AWS, Google, Azure and OAuth servers give it.
+fn error_code(headers: &HeaderMap, body: &str) -> Option<String> {
+    let in_header = || headers.get("x-ms-error-code")?.to_str().ok();
+    let in_xml = || Some(body.split_once("<Code>")?.1.split_once("</Code>")?.0);
+    let json: serde_json::Value = serde_json::from_str(body).unwrap_or_default();
+    let in_json = || {
+        let places = ["/__type", "/error", "/error/code", "/error/status"];
+        places.into_iter().find_map(|place| json.pointer(place)?.as_str()?.rsplit('#').next())
+    };
+    let is_name = |code: &&str| {
+        (1..=64).contains(&code.len()) && code.chars().all(|c| c.is_ascii_alphabetic() || c == '_')
+    };
+    in_header().or_else(in_xml).or_else(in_json).filter(is_name).map(str::to_owned)
+}

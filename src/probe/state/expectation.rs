@@ -1,0 +1,108 @@
+//! What `outputs` and `expect` ask of a state, and the words for a state that falls short.
+
+use super::fields::{EXPECT, OUTPUTS, Object, SHOW_OUTPUT};
+use crate::backend::Snapshot;
+use crate::diagnostic::{Diagnostic, quoted_list};
+use crate::value::{Canonical, Comparison, Entries, Value};
+use crate::verdict::{Shut, Verdict};
+
+const MAX_SHOWN_CHARACTERS: usize = 1024;
+
+pub struct Expectation {
+    outputs: Vec<String>,
+    values: Entries,
+    show_output: bool,
+}
+
+impl Expectation {
+    pub fn read(block: &Value) -> Result<Self, Diagnostic> {
+        Ok(Self {
+            outputs: OUTPUTS.read(block)?.unwrap_or_default(),
+            values: EXPECT.read(block)?.map(|Object(entries)| entries).unwrap_or_default(),
+            show_output: SHOW_OUTPUT.read(block)?.unwrap_or_default(),
+        })
+    }
+
+    /// Every output that is asked for by name.
+    pub fn names(&self) -> Vec<String> {
+        self.outputs.iter().chain(self.values.keys()).cloned().collect()
+    }
+
+    pub fn has_expected_values(&self, snapshot: &Snapshot) -> bool {
+        self.unmet(snapshot).is_empty()
+    }
+
+    pub fn judge(&self, snapshot: &Snapshot) -> Verdict {
+        let unmet = self.unmet(snapshot);
+        let mut missing: Vec<_> = self.outputs.iter().chain(unmet.iter().copied()).collect();
+        missing.retain(|name| value(snapshot, name).is_null());
+        missing.sort();
+        missing.dedup();
+        if !missing.is_empty() {
+            return Err(Shut::not_yet(format!("it has no output {}", quoted_list(missing))));
+        }
+        if unmet.is_empty() {
+            return Ok(());
+        }
+        Err(Shut::not_yet(format!("output {} is not as expected", quoted_list(&unmet)))
+            .with_cure(
+                "The other root module has published another value. Finish applying the expected \
+                 one there first, or correct \"expect\".",
+            )
+            .with_evidence(self.evidence(snapshot, &unmet)))
+    }
+
+    /// The names in `expect` whose values differ.
+    fn unmet(&self, snapshot: &Snapshot) -> Vec<&String> {
+        let differs = |(name, expected): &(&String, &Value)| {
+            let found = value(snapshot, name);
+            // The hash takes null for `{}`, but an output that is expected must exist.
+            found.is_null() && !expected.is_null()
+                || Canonical::new(expected, &[]).compare(&Canonical::new(found, &[]))
+                    != Comparison::Same
+        };
+        self.values.iter().filter(differs).map(|(name, _)| name).collect()
+    }
+
+    fn evidence(&self, snapshot: &Snapshot, unmet: &[&String]) -> String {
+        if !self.show_output {
+            return format!("Set {} = true to see both values.", SHOW_OUTPUT.name());
+        }
+        let lines = unmet.iter().filter_map(|name| {
+            let (expected, found) = (self.values.get(*name)?, snapshot.outputs.get(*name)?);
+            Some(if found.sensitive {
+                format!("{name:?} is sensitive, so its values are not shown")
+            } else {
+                format!("{name:?}: expected {}, found {}", shown(expected), shown(&found.value))
+            })
+        });
+        lines.collect::<Vec<_>>().join("\n")
+    }
+}
+
+fn value<'a>(snapshot: &'a Snapshot, name: &str) -> &'a Value {
+    snapshot.outputs.get(name).map_or(&Value::Null, |output| &output.value)
+}
+
+fn shown(value: &Value) -> String {
+    let text = spell(value);
+    let cut = if text.chars().nth(MAX_SHOWN_CHARACTERS).is_some() { "..." } else { "" };
+    text.chars().take(MAX_SHOWN_CHARACTERS).chain(cut.chars()).collect()
+}
+
+/// A value on one line, much as it is written, with control characters escaped.
+fn spell(value: &Value) -> String {
+    if let Some(items) = value.items() {
+        return format!("[{}]", items.iter().map(spell).collect::<Vec<_>>().join(", "));
+    }
+    if let Some(entries) = value.entries() {
+        let entries = entries.iter().map(|(key, entry)| format!("{key:?} = {}", spell(entry)));
+        return format!("{{{}}}", entries.collect::<Vec<_>>().join(", "));
+    }
+    match value.bare() {
+        Value::String(text) => format!("{text:?}"),
+        Value::Number(number) => number.to_string(),
+        Value::Bool(flag) => flag.to_string(),
+        _ => "null".to_owned(),
+    }
+}

@@ -1,0 +1,210 @@
+//! The `state` probe, which `trigger_outputs` shares.
+
+mod expectation;
+mod fields;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+pub use fields::{ABSENT, BACKEND, CONFIG, EXPECT, IGNORE_LOCK, OUTPUTS, SHOW_OUTPUT, WORKSPACE};
+
+use self::expectation::Expectation;
+use self::fields::Workspace;
+use super::{Kind, Probe};
+use crate::backend::{Reading, Request, Resources, Snapshot, Source};
+use crate::diagnostic::Diagnostic;
+use crate::schema::{Block, Field, NestedBlock};
+use crate::value::Value;
+use crate::verdict::{Shut, Verdict};
+
+pub const KIND: Kind = Kind {
+    block: NestedBlock {
+        name: "state",
+        repeats: false,
+        block: &Block {
+            description: "Passes when another root module's state is not locked, has every name in \
+                          `outputs`, and matches `expect`. A missing, empty or half-written state \
+                          means not yet.",
+            attributes: &[
+                BACKEND.attribute,
+                CONFIG.attribute,
+                WORKSPACE.attribute,
+                OUTPUTS.attribute,
+                EXPECT.attribute,
+                ABSENT.attribute,
+                IGNORE_LOCK.attribute,
+                SHOW_OUTPUT.attribute,
+            ],
+            blocks: &[],
+        },
+    },
+    target,
+    validate,
+    build: |block| Ok(Box::new(StateProbe::new(block)?)),
+};
+
+fn target(block: &Value) -> Value {
+    if [OUTPUTS.of(block), EXPECT.of(block), ABSENT.of(block)].into_iter().any(Value::is_unknown) {
+        return Value::UNKNOWN;
+    }
+    let location = match BACKEND.read(block) {
+        Ok(Some(backend)) => backend.location(CONFIG.of(block), WORKSPACE.of(block)),
+        _ => Value::UNKNOWN,
+    };
+    // Null, empty and another order all ask for the same.
+    let mut outputs = OUTPUTS.of(block).items().unwrap_or_default().to_vec();
+    outputs.sort_by(|a, b| a.as_str().cmp(&b.as_str()));
+    // As pairs, because a null entry is an expectation too and the hash would drop it.
+    let expected = EXPECT.of(block).entries().into_iter().flatten();
+    let expected =
+        expected.map(|(name, value)| Value::List(vec![name.as_str().into(), value.clone()]));
+    let mut parts = vec![location, Value::List(outputs), Value::List(expected.collect())];
+    // Only when set, so that the target of every other block keeps its hash.
+    parts.extend(is_set(&ABSENT, block).then(|| ABSENT.name().into()));
+    Value::List(parts)
+}
+
+pub fn validate(block: &Value) -> Result<(), Diagnostic> {
+    if is_set(&ABSENT, block) {
+        if is_set(&IGNORE_LOCK, block) {
+            return Err(IGNORE_LOCK.invalid(
+                "It cannot be used with \"absent\": a locked state may be about to gain resources.",
+            ));
+        }
+        let names_outputs = OUTPUTS.of(block).items().is_some_and(|names| !names.is_empty())
+            || EXPECT.of(block).entries().is_some_and(|expected| !expected.is_empty());
+        if names_outputs {
+            return Err(ABSENT.invalid(
+                "It asks for a state whose resources are gone. Remove \"outputs\" and \"expect\".",
+            ));
+        }
+    }
+    let Some(backend) = BACKEND.read(block)? else {
+        return Ok(());
+    };
+    backend
+        .check(CONFIG.of(block), WORKSPACE.of(block).as_str())
+        .map_err(|problem| CONFIG.invalid(problem))
+}
+
+fn is_set(flag: &Field<bool>, block: &Value) -> bool {
+    *flag.of(block) == Value::Bool(true)
+}
+
+pub struct StateProbe {
+    source: Box<dyn Source>,
+    expectation: Expectation,
+    wants_absent: bool,
+    confirms_empty: bool,
+    finding: Finding,
+}
+
+/// What the latest try came to.
+#[derive(Clone)]
+pub enum Finding {
+    /// It failed, or found a value other than the expected one.
+    Other,
+    Locked,
+    /// There is no state, or there is nothing in it.
+    Nothing,
+    /// The state is as expected, although some of `outputs` may be missing.
+    State(Arc<Snapshot>),
+}
+
+impl StateProbe {
+    pub fn new(block: &Value) -> Result<Self, Diagnostic> {
+        let expectation = Expectation::read(block)?;
+        let workspace = WORKSPACE.read(block)?;
+        let wants_absent = is_set(&ABSENT, block);
+        let request = Request {
+            config: CONFIG.of(block),
+            workspace: workspace.as_ref().map(|Workspace(name)| name.as_str()),
+            wanted: expectation.names(),
+            ignore_lock: is_set(&IGNORE_LOCK, block) && !wants_absent,
+        };
+        let source =
+            BACKEND.get(block)?.open(&request).map_err(|problem| CONFIG.invalid(problem))?;
+        Ok(Self {
+            source,
+            expectation,
+            wants_absent,
+            confirms_empty: false,
+            finding: Finding::Other,
+        })
+    }
+
+    /// Makes sure of [`Finding::Nothing`] on the backends that at first see only outputs.
+    pub fn confirm_empty(&mut self) {
+        self.confirms_empty = true;
+    }
+
+    pub fn finding(&self) -> &Finding {
+        &self.finding
+    }
+
+    async fn read(&mut self) -> Verdict<Reading> {
+        if self.wants_absent {
+            return self.source.read_whole().await;
+        }
+        match self.source.read().await? {
+            Reading::Found(snapshot)
+                if self.confirms_empty
+                    && snapshot.is_empty()
+                    && snapshot.resources == Resources::Unseen =>
+            {
+                self.source.read_whole().await
+            }
+            reading => Ok(reading),
+        }
+    }
+
+    fn judge(&self, reading: Verdict<Reading>) -> (Finding, Verdict) {
+        let not_yet = |reason| Err(Shut::not_yet(reason));
+        match reading {
+            Err(shut) => (Finding::Other, Err(shut)),
+            Ok(Reading::Locked) => (Finding::Locked, not_yet("the state is locked")),
+            Ok(Reading::Missing) if self.wants_absent => (Finding::Nothing, Err(unproven())),
+            Ok(Reading::Missing) => (Finding::Nothing, not_yet("there is no state yet")),
+            Ok(Reading::Found(snapshot)) if self.wants_absent => {
+                (Finding::Other, manages_nothing(&snapshot))
+            }
+            Ok(Reading::Found(snapshot)) if snapshot.is_empty() => {
+                (Finding::Nothing, not_yet("the state is empty"))
+            }
+            Ok(Reading::Found(snapshot)) => {
+                let verdict = self.expectation.judge(&snapshot);
+                let is_expected = self.expectation.has_expected_values(&snapshot);
+                (if is_expected { Finding::State(snapshot) } else { Finding::Other }, verdict)
+            }
+        }
+    }
+}
+
+#[async_trait]
+impl Probe for StateProbe {
+    fn subject(&self) -> String {
+        format!("state {}", self.source.location())
+    }
+
+    async fn check(&mut self) -> Verdict {
+        let reading = self.read().await;
+        let (finding, verdict) = self.judge(reading);
+        self.finding = finding;
+        verdict
+    }
+}
+
+fn manages_nothing(snapshot: &Snapshot) -> Verdict {
+    match snapshot.resources {
+        Resources::None | Resources::Unmanaged => Ok(()),
+        Resources::Managed => Err(Shut::not_yet("the state still holds resources")),
+        Resources::Unseen => Err(Shut::hopeless("the state has no list of resources to look at")),
+    }
+}
+
+fn unproven() -> Shut {
+    Shut::not_yet("there is no state, which does not prove that its resources are gone").with_cure(
+        "Check \"config\" and \"workspace\" for a typo. A root module that has been destroyed \
+         leaves an empty state, and that passes.",
+    )
+}
