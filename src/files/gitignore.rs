@@ -4,13 +4,13 @@
 //! character, so the walker would leave out files that Git tracks.
 
 use std::collections::HashMap;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{PoisonError, RwLock};
-use std::{fs, io};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::Error;
+use super::{Error, ignore_file};
 
 /// The patterns of each directory that has been entered.
 #[derive(Default)]
@@ -36,10 +36,11 @@ impl Gitignores {
     /// Reads the directory's own file. This must come before any question about what is in it.
     pub fn enter(&self, directory: &Path) -> Result<(), Error> {
         let file = directory.join(".gitignore");
-        let patterns = if file.is_file() {
-            read(directory, &file).map_err(|error| Error::Gitignore(file, error))?
-        } else {
-            Gitignore::empty()
+        let patterns = match ignore_file::read(&file)? {
+            Some(text) => {
+                parse(directory, &text).map_err(|error| Error::IgnoreFile(file, error))?
+            }
+            None => Gitignore::empty(),
         };
         let entered = Directory { patterns, is_repository: is_repository(directory) };
         let mut directories = self.0.write().unwrap_or_else(PoisonError::into_inner);
@@ -67,15 +68,10 @@ fn is_repository(directory: &Path) -> bool {
     directory.join(".git").exists()
 }
 
-fn read(directory: &Path, file: &Path) -> io::Result<Gitignore> {
-    let bytes = fs::read(file)?;
-    // PowerShell's `>` writes such files, and no pattern in one would ever match.
-    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = bytes.as_slice() {
-        return Err(io::Error::other("it is UTF-16"));
-    }
+fn parse(directory: &Path, text: &str) -> io::Result<Gitignore> {
     let mut builder = GitignoreBuilder::new(directory);
     builder.allow_unclosed_class(false);
-    for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
+    for line in text.lines() {
         // As in Git, a malformed pattern matches nothing.
         let _ = builder.add_line(None, &escape_braces(line));
     }

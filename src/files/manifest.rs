@@ -14,17 +14,25 @@ pub struct Entry {
     /// Relative, with `/` between its parts on every system.
     path: Vec<u8>,
     digest: String,
-    executable: bool,
+    mode: Mode,
+}
+
+#[derive(Clone, Copy)]
+pub enum Mode {
+    Plain,
+    Executable,
+    /// The digest is that of the path that the link holds.
+    Link,
 }
 
 impl Entry {
-    pub fn new(relative: &Path, digest: Digest, executable: bool) -> Self {
+    pub fn new(relative: &Path, digest: Digest, mode: Mode) -> Self {
         let parts: Vec<&[u8]> = relative.iter().map(|part| part.as_encoded_bytes()).collect();
-        Self { path: parts.join(&b'/'), digest: hex::encode(digest), executable }
+        Self { path: parts.join(&b'/'), digest: hex::encode(digest), mode }
     }
 
     /// The line that GNU `sha256sum` prints. Its escapes keep a name with a newline from passing
-    /// for two files. An executable gets `*` in place of the second space.
+    /// for two files. In place of the second space, an executable gets `*` and a link `@`.
     fn line(&self) -> Vec<u8> {
         let mut path = Vec::with_capacity(self.path.len());
         for &byte in &self.path {
@@ -34,7 +42,11 @@ impl Entry {
             }
         }
         let escaped = if path == self.path { "" } else { "\\" };
-        let mode = if self.executable { " *" } else { "  " };
+        let mode = match self.mode {
+            Mode::Plain => "  ",
+            Mode::Executable => " *",
+            Mode::Link => " @",
+        };
         [escaped.as_bytes(), self.digest.as_bytes(), mode.as_bytes(), &path, b"\n"].concat()
     }
 }
@@ -67,7 +79,11 @@ impl Manifest {
             if listing.contains_key(&key) {
                 return Err(Error::SameKey(key));
             }
-            let mode = if entry.executable { "+x" } else { "" };
+            let mode = match entry.mode {
+                Mode::Plain => "",
+                Mode::Executable => "+x",
+                Mode::Link => "+link",
+            };
             listing.insert(key, format!("{}{mode}", entry.digest));
         }
         Ok(listing)

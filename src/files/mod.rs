@@ -1,7 +1,9 @@
 //! Hashing a directory tree.
 
 mod content;
+pub mod dockerignore;
 mod gitignore;
+mod ignore_file;
 mod manifest;
 mod pattern;
 mod walk;
@@ -18,6 +20,8 @@ pub struct Options {
     pub include: Vec<Pattern>,
     pub exclude: Vec<Pattern>,
     pub gitignore: bool,
+    pub dockerignore: bool,
+    pub follow_links: bool,
     pub normalize_newlines: bool,
     pub executable_bit: bool,
 }
@@ -32,10 +36,14 @@ pub enum Error {
     Special(PathBuf),
     #[error("{0:?} cannot be read: {1}. Repair it, or add it to \"exclude\".")]
     File(PathBuf, io::Error),
-    #[error("The tree cannot be read: {0}. Repair that, or add it to \"exclude\".")]
+    #[error(
+        "The tree cannot be read: {0}. Repair that, add it to \"exclude\" or, for a link, set follow_links = false."
+    )]
     Walk(#[from] ignore::Error),
     #[error("{0:?} cannot be used: {1}. It must be UTF-8 text.")]
-    Gitignore(PathBuf, io::Error),
+    IgnoreFile(PathBuf, io::Error),
+    #[error("{0:?} cannot be used: {1}.")]
+    Dockerignore(PathBuf, dockerignore::InvalidRules),
     #[error(
         "Two files would both be listed as {0:?}, because the CLI normalises the Unicode in a key. \
          Rename one, or use \"hash\" without \"list_files\"."

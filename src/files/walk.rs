@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 
 use ignore::{DirEntry, WalkBuilder, WalkParallel, WalkState};
+use ring::digest::{SHA256, digest};
 use tokio_util::sync::CancellationToken;
 
 use super::content::ContentHasher;
+use super::dockerignore::Dockerignore;
 use super::gitignore::Gitignores;
-use super::manifest::{Entry, Manifest};
+use super::manifest::{Entry, Manifest, Mode};
 use super::pattern::Selection;
 use super::{Error, Options};
 
@@ -31,14 +33,20 @@ pub fn walk(options: &Options, stop: &CancellationToken) -> Result<Manifest, Err
     }
 
     let gitignores = options.gitignore.then(|| Gitignores::above(&root)).transpose()?;
-    let tree = Arc::new(Tree { root, selection, gitignores });
+    let dockerignore = options.dockerignore.then(|| Dockerignore::of(&root)).transpose()?;
+    let tree = Arc::new(Tree { root, selection, gitignores, dockerignore });
     let (results, collected) = mpsc::channel();
-    tree.walker().run(|| {
+    tree.walker(options.follow_links).run(|| {
         let (results, tree, mut hasher) = (results.clone(), &tree, hasher());
         Box::new(move |found| {
             let hashed = tree.visit(found).and_then(|file| {
                 let hash = |file: DirEntry| {
-                    hash_file(file.path(), tree.relative(file.path()), options, &mut hasher)
+                    let relative = tree.relative(file.path());
+                    if is_link(&file) {
+                        hash_link(file.path(), relative)
+                    } else {
+                        hash_file(file.path(), relative, options, &mut hasher)
+                    }
                 };
                 file.map(hash).transpose()
             });
@@ -59,15 +67,24 @@ struct Tree {
     root: PathBuf,
     selection: Selection,
     gitignores: Option<Gitignores>,
+    dockerignore: Option<Dockerignore>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    File,
+    Directory,
+    /// A directory that is reached by following a link. Git sees only the link, which is a file.
+    LinkedDirectory,
 }
 
 impl Tree {
-    fn walker(self: &Arc<Self>) -> WalkParallel {
+    fn walker(self: &Arc<Self>, follow_links: bool) -> WalkParallel {
         let tree = Arc::clone(self);
         WalkBuilder::new(&self.root)
             .standard_filters(false)
-            .follow_links(true)
-            .filter_entry(move |entry| !tree.skips(entry.path(), is_dir(entry)))
+            .follow_links(follow_links)
+            .filter_entry(move |entry| !tree.skips(entry.path(), kind(entry)))
             .build_parallel()
     }
 
@@ -76,45 +93,76 @@ impl Tree {
     }
 
     /// Whether a file does not count, or a directory is not to be entered.
-    fn skips(&self, path: &Path, is_dir: bool) -> bool {
-        let relative = self.relative(path);
+    fn skips(&self, path: &Path, kind: Kind) -> bool {
+        let (relative, is_dir) = (self.relative(path), kind != Kind::File);
         let is_selected = if is_dir {
             !self.selection.excludes(relative, true)
         } else {
             self.selection.has_file(relative)
         };
-        !is_selected || self.gitignores.as_ref().is_some_and(|files| files.ignores(path, is_dir))
+        !is_selected
+            || self
+                .gitignores
+                .as_ref()
+                .is_some_and(|git| git.ignores(path, kind == Kind::Directory))
+            || self.dockerignore.as_ref().is_some_and(|docker| docker.skips(relative, is_dir))
     }
 
-    /// Takes in what the walker found, and gives it back if it is a file to hash.
+    /// Takes in what the walker found, and gives it back if it is a file or a link to hash.
     fn visit(&self, found: Result<DirEntry, ignore::Error>) -> Result<Option<DirEntry>, Error> {
         let entry = match found {
             Ok(entry) => entry,
-            Err(error) if self.is_about_skipped_link(&error) => return Ok(None),
+            Err(error) if self.is_about_skipped(&error) => return Ok(None),
             Err(error) => return Err(error.into()),
         };
-        if let Some(gitignores) = self.gitignores.as_ref().filter(|_| is_dir(&entry)) {
+        if let Some(gitignores) = self.gitignores.as_ref().filter(|_| kind(&entry) != Kind::File) {
             gitignores.enter(entry.path())?;
         }
-        Ok(entry.file_type().is_some_and(|kind| kind.is_file()).then_some(entry))
+        Ok(entry.file_type().is_some_and(|ty| ty.is_file() || ty.is_symlink()).then_some(entry))
     }
 
     /// The walker follows a link before it asks the filter, and so reports those left out too.
-    fn is_about_skipped_link(&self, error: &ignore::Error) -> bool {
+    fn is_about_skipped(&self, error: &ignore::Error) -> bool {
+        let is_skipped =
+            |path, kinds: [Kind; 2]| kinds.into_iter().any(|kind| self.skips(path, kind));
         match error {
-            ignore::Error::WithDepth { err, .. } => self.is_about_skipped_link(err),
-            ignore::Error::Loop { child, .. } => self.skips(child, true),
+            ignore::Error::WithDepth { err, .. } => self.is_about_skipped(err),
+            ignore::Error::Loop { child, .. } => {
+                is_skipped(child, [Kind::Directory, Kind::LinkedDirectory])
+            }
             // Nothing says whether a broken link stood for a file or a directory.
             ignore::Error::WithPath { path, .. } if path.is_symlink() && !path.exists() => {
-                self.skips(path, false) || self.skips(path, true)
+                is_skipped(path, [Kind::Directory, Kind::File])
+            }
+            // Docker, too, passes over an excluded directory that it may not search for exceptions.
+            ignore::Error::WithPath { path, err } => {
+                err.io_error().is_some_and(|error| error.kind() == io::ErrorKind::PermissionDenied)
+                    && self
+                        .dockerignore
+                        .as_ref()
+                        .is_some_and(|docker| docker.excludes(self.relative(path)))
             }
             _ => false,
         }
     }
 }
 
-fn is_dir(entry: &DirEntry) -> bool {
-    entry.file_type().is_some_and(|kind| kind.is_dir())
+fn kind(entry: &DirEntry) -> Kind {
+    match entry.file_type() {
+        Some(ty) if ty.is_dir() && entry.path_is_symlink() => Kind::LinkedDirectory,
+        Some(ty) if ty.is_dir() => Kind::Directory,
+        _ => Kind::File,
+    }
+}
+
+/// Whether it is a link that was not followed.
+fn is_link(entry: &DirEntry) -> bool {
+    entry.file_type().is_some_and(|ty| ty.is_symlink())
+}
+
+fn hash_link(path: &Path, relative: &Path) -> Result<Entry, Error> {
+    let target = fs::read_link(path).map_err(|error| Error::File(relative.to_owned(), error))?;
+    Ok(Entry::new(relative, digest(&SHA256, target.as_os_str().as_encoded_bytes()), Mode::Link))
 }
 
 fn hash_file(
@@ -125,7 +173,8 @@ fn hash_file(
 ) -> Result<Entry, Error> {
     let hashed = File::open(path).and_then(|file| {
         let executable = options.executable_bit && is_executable(&file)?;
-        Ok(Entry::new(relative, hasher.hash(file)?, executable))
+        let mode = if executable { Mode::Executable } else { Mode::Plain };
+        Ok(Entry::new(relative, hasher.hash(file)?, mode))
     });
     hashed.map_err(|error| Error::File(relative.to_owned(), error))
 }

@@ -18,13 +18,15 @@ static SCHEMA: Schema = Schema::new(
     0,
     Block {
         description: "Hashes the names and contents of the files in a directory, in parallel and \
-                      with constant memory per file. Links are followed. FIFOs and devices are \
-                      skipped. A missing path, an unreadable file or a loop of links is an error.",
+                      with constant memory per file. FIFOs and devices are skipped. A missing path or \
+                      an unreadable file is an error.",
         attributes: &[
             PATH.attribute,
             INCLUDE.attribute,
             EXCLUDE.attribute,
             GITIGNORE.attribute,
+            DOCKERIGNORE.attribute,
+            FOLLOW_LINKS.attribute,
             NORMALIZE_NEWLINES.attribute,
             EXECUTABLE_BIT.attribute,
             LIST_FILES.attribute,
@@ -55,7 +57,21 @@ const GITIGNORE: Field<bool> = Field::defaulted(
     "gitignore",
     OFF,
     "Skips `.git`, and honours the `.gitignore` files inside `path` and above it up to the root of \
-     its repository. Git's global and per-clone excludes are not read.",
+     its repository. Git's global and per-clone excludes are not read. Nor is its index, so a file \
+     that matches a rule is skipped even if Git tracks it.",
+);
+
+// These two record no default, which would change the hash of a trigger on the whole data source.
+const DOCKERIGNORE: Field<bool> = Field::optional(
+    "dockerignore",
+    "If true, counts what Docker would send with `path` as its build context, by Docker's rules for \
+     `Dockerfile.dockerignore` or else `.dockerignore`. That file and `Dockerfile` always count.",
+);
+
+const FOLLOW_LINKS: Field<bool> = Field::optional(
+    "follow_links",
+    "If true, a link counts as what it leads to, and a dead or looping one is an error. If false, \
+     the path that it holds is hashed instead. If not set, true, but false under `dockerignore`.",
 );
 
 const NORMALIZE_NEWLINES: Field<bool> = Field::defaulted(
@@ -86,7 +102,8 @@ const FILE_COUNT: Field<i64> = Field::computed("file_count", "How many files wer
 
 const FILES: Field<BTreeMap<String, String>> = Field::computed(
     "files",
-    "With `list_files`, each file's SHA-256 by its relative path. `executable_bit` adds `+x` to it.",
+    "With `list_files`, each file's SHA-256 by its relative path. `executable_bit` adds `+x` to it, \
+     and a link that is not followed has `+link`.",
 );
 
 #[async_trait]
@@ -96,11 +113,14 @@ impl DataSource for TriggerFiles {
     }
 
     async fn read(&self, config: &mut Value) -> Result<Vec<Diagnostic>, Diagnostic> {
+        let dockerignore = DOCKERIGNORE.read(config)?.unwrap_or_default();
         let options = Options {
             path: PATH.get(config)?,
             include: INCLUDE.read(config)?.unwrap_or_default(),
             exclude: EXCLUDE.read(config)?.unwrap_or_default(),
             gitignore: GITIGNORE.get(config)?,
+            dockerignore,
+            follow_links: FOLLOW_LINKS.read(config)?.unwrap_or(!dockerignore),
             normalize_newlines: NORMALIZE_NEWLINES.get(config)?,
             executable_bit: EXECUTABLE_BIT.get(config)?,
         };
@@ -127,7 +147,7 @@ fn report(error: files::Error) -> Diagnostic {
 fn no_files() -> Diagnostic {
     Diagnostic::warning(
         "No file matched",
-        "The hash is that of an empty directory. Check \"path\", \"include\", \"exclude\" and \"gitignore\".",
+        "The hash is that of an empty directory. Check \"path\", \"include\", \"exclude\" and the ignore files.",
     )
     .at(PATH.name())
 }

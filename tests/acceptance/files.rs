@@ -1,5 +1,9 @@
 //! `data "trigger_files"`, on trees as people have them.
 
+mod dockerignore;
+#[cfg(unix)]
+mod links;
+
 use serde_json::Value;
 use support::{Project, json};
 
@@ -219,18 +223,6 @@ mod linux {
             .configure(&source("path = \"app/pipe\""))
             .plan_fails()
             .says("neither a directory nor a regular file");
-    }
-
-    #[test]
-    fn a_loop_or_a_broken_link_is_an_error_unless_it_is_left_out() {
-        for (target, error) in [(".", "loop"), ("nowhere", "No such file"), ("link", "os error 40")]
-        {
-            let project = tree(&[("main.py", ""), (".gitignore", "link\n")]);
-            symlink(target, project.path("app/link")).unwrap();
-            project.plan_fails().says(error).says("app/link");
-            assert_eq!(names(&project, "exclude = [\"link\"]"), [".gitignore", "main.py"]);
-            assert_eq!(names(&project, "gitignore = true"), [".gitignore", "main.py"]);
-        }
     }
 
     #[test]

@@ -1,0 +1,157 @@
+//! What Docker leaves out of a build context.
+//!
+//! Its rules are not Git's: every pattern starts at the root, and an exception reaches into an
+//! excluded directory.
+
+mod rule;
+
+use std::path::Path;
+
+use regex::RegexSet;
+
+use self::rule::Rule;
+use super::{Error, ignore_file};
+
+/// The first of these that exists holds the rules.
+const RULE_FILES: [&str; 2] = ["Dockerfile.dockerignore", ".dockerignore"];
+
+/// The builder gets these, and the file of rules, even if a rule excludes them.
+const DOCKERFILES: [&str; 2] = ["Dockerfile", "dockerfile"];
+
+/// The rules of one build context.
+#[derive(Default)]
+pub struct Dockerignore {
+    rules: Vec<Rule>,
+    patterns: RegexSet,
+    file_name: &'static str,
+}
+
+/// A line that Docker refuses too.
+#[derive(Debug, thiserror::Error)]
+pub enum InvalidRules {
+    /// The pattern on this line.
+    #[error(
+        "line {0} is not a pattern. Look for a [ that is not closed, a ! on its own, or a \\ where \
+         Docker wants /"
+    )]
+    Line(usize),
+    /// All of them together.
+    #[error("it has too many patterns")]
+    TooMany,
+}
+
+impl Dockerignore {
+    /// The rules for the context `root`. It need not have any.
+    pub(super) fn of(root: &Path) -> Result<Self, Error> {
+        for file_name in RULE_FILES {
+            let file = root.join(file_name);
+            if let Some(text) = ignore_file::read(&file)? {
+                let parsed =
+                    Self::parse(&text).map_err(|error| Error::Dockerignore(file, error))?;
+                return Ok(Self { file_name, ..parsed });
+            }
+        }
+        Ok(Self::default())
+    }
+
+    /// Parses the text of a `.dockerignore`.
+    pub fn parse(text: &str) -> Result<Self, InvalidRules> {
+        let lines = text.lines().zip(1..);
+        let lines = lines.filter(|(line, _)| !line.starts_with('#') && !line.trim().is_empty());
+        let rules = lines.map(|(line, number)| Rule::parse(line).ok_or(InvalidRules::Line(number)));
+        let rules: Vec<_> = rules.collect::<Result<_, _>>()?;
+        let patterns =
+            RegexSet::new(rules.iter().map(|rule| &rule.regex)).or(Err(InvalidRules::TooMany))?;
+        Ok(Self { rules, patterns, file_name: "" })
+    }
+
+    /// Whether a file is not sent, or nothing in a directory is.
+    pub fn skips(&self, relative: &Path, is_dir: bool) -> bool {
+        let path = slashed(relative);
+        if !is_dir {
+            return self.excludes(relative)
+                && path != self.file_name
+                && !DOCKERFILES.contains(&&*path);
+        }
+        let inside = format!("{path}/");
+        self.excludes(relative)
+            && !self.rules.iter().any(|rule| rule.is_exception && rule.may_match_in(&inside))
+    }
+
+    /// The last rule to hold decides, and one that held for a directory holds for all inside it.
+    /// As in Docker, a rule is tried only where it would change the answer so far.
+    pub fn excludes(&self, relative: &Path) -> bool {
+        let mut holds = vec![false; self.rules.len()];
+        let mut excluded = false;
+        let levels: Vec<_> = relative.ancestors().map(slashed).collect();
+        for level in levels.iter().rev().filter(|level| !level.is_empty()) {
+            let matches = self.patterns.matches(level);
+            excluded = false;
+            for ((index, rule), holds) in self.rules.iter().enumerate().zip(&mut holds) {
+                *holds |= rule.is_exception == excluded && matches.matched(index);
+                if *holds {
+                    excluded = !rule.is_exception;
+                }
+            }
+        }
+        excluded
+    }
+}
+
+fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::is_separator, "/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rules_exclude_what_they_exclude_for_docker() {
+        for (rules, excluded, sent) in [
+            ("*.md", "a.md", "docs/a.md"),
+            ("./tmp/", "tmp/a", "src/tmp/a"),
+            ("/a/../b//c", "b/c", "a/b/c"),
+            ("  build  ", "build", "builds"),
+            ("#a\n #b", "#b", "#a"),
+            ("**/*.log", "a/b/c.log", "a/b/clog"),
+            ("**.log", "a/b.log", "a/b.logs"),
+            ("**.lo?", "a/.log", "a/b.log"),
+            ("a/**", "a/b/c", "a"),
+            ("a/**/z", "a/z", "az"),
+            ("?", "é", "ab"),
+            ("[a-c][^0-9]", "bx", "b1"),
+            ("[!a]", "a", "b"),
+            ("[&&~]", "&", "a"),
+            ("{a,b}+(c)$", "{a,b}+(c)$", "a"),
+            ("*.{c,h}", "a.{c,h}", "a.c"),
+            ("vendor\n! vendor/keep", "vendor/other", "vendor/keep/a"),
+            ("*\n!src\nsrc/*.tmp", "src/a.tmp", "src/a.rs"),
+            ("!a\na", "a", "b"),
+            ("**/*.log\n!src", "src/a.log", "src/a.rs"),
+            (".\n/\n../a\nb", "b", "a"),
+        ] {
+            let parsed = Dockerignore::parse(rules).unwrap();
+            assert!(parsed.skips(Path::new(excluded), false), "{rules:?} sends {excluded}");
+            assert!(!parsed.skips(Path::new(sent), false), "{rules:?} excludes {sent}");
+        }
+    }
+
+    #[test]
+    fn an_excluded_directory_is_entered_only_if_an_exception_may_lie_in_it() {
+        let enters = |exception: &str| {
+            let rules = Dockerignore::parse(&format!("a\n!{exception}")).unwrap();
+            !rules.skips(Path::new("a/b"), true)
+        };
+        assert!(["a/b/c", "a/*/c", "**/keep", "?/b/c"].into_iter().all(enters));
+        assert!(!["a/bc/d", "other/*", "a/c"].into_iter().any(enters));
+    }
+
+    #[test]
+    fn a_line_that_docker_refuses_is_refused_by_its_number() {
+        for pattern in ["!", "[", "a[b", "[]a]", "[a-]", "[-a]", "[z-a]"] {
+            let parsed = Dockerignore::parse(&format!("# comment\n\n{pattern}"));
+            assert!(matches!(parsed, Err(InvalidRules::Line(3))), "{pattern}");
+        }
+    }
+}
