@@ -33,3 +33,6 @@ pub mod schema;
 mod text_file;
 pub mod value;
 pub mod verdict;
+
+pub use files::dockerignore::Dockerignore;
+pub use net::ProxyRules;

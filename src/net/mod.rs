@@ -22,7 +22,7 @@ pub use client::{Purpose, client, client_for};
 pub use client_certificate::CertificateRequest;
 pub use failure::failure;
 use futures_util::{Stream, TryStreamExt, stream};
-pub use proxy::proxy_for;
+pub use proxy::{ProxyRules, proxy_for};
 pub use redirect::{Request, send};
 use reqwest::header::{HeaderMap, HeaderValue, RETRY_AFTER};
 use reqwest::{RequestBuilder, Response, StatusCode};

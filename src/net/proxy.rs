@@ -10,15 +10,16 @@ use crate::environment;
 
 /// The proxy that the environment names for `url`.
 pub fn proxy_for(url: &Url) -> Option<&'static Url> {
-    static RULES: LazyLock<Rules> = LazyLock::new(|| {
+    static RULES: LazyLock<ProxyRules> = LazyLock::new(|| {
         let variable =
             |name: &str| environment::first(&[name, &name.to_lowercase()]).unwrap_or_default();
-        Rules::new(&variable("HTTP_PROXY"), &variable("HTTPS_PROXY"), &variable("NO_PROXY"))
+        ProxyRules::new(&variable("HTTP_PROXY"), &variable("HTTPS_PROXY"), &variable("NO_PROXY"))
     });
     RULES.proxy_for(url)
 }
 
-struct Rules {
+/// What the proxy variables say.
+pub struct ProxyRules {
     http: Option<Url>,
     https: Option<Url>,
     exceptions: Vec<Exception>,
@@ -39,13 +40,15 @@ enum Hosts {
     Below(String),
 }
 
-impl Rules {
-    fn new(http: &str, https: &str, no_proxy: &str) -> Self {
+impl ProxyRules {
+    /// Takes the values of `HTTP_PROXY`, `HTTPS_PROXY` and `NO_PROXY`.
+    pub fn new(http: &str, https: &str, no_proxy: &str) -> Self {
         let exceptions = no_proxy.split(',').filter_map(Exception::parse).collect();
         Self { http: parse_proxy(http), https: parse_proxy(https), exceptions }
     }
 
-    fn proxy_for(&self, url: &Url) -> Option<&Url> {
+    /// The proxy for `url`, unless it is reached directly.
+    pub fn proxy_for(&self, url: &Url) -> Option<&Url> {
         let proxy = if url.scheme() == "https" { &self.https } else { &self.http };
         let (host, port) = (url.host()?, url.port_or_known_default());
         let is_excepted = |exception: &Exception| {
@@ -128,12 +131,10 @@ impl Hosts {
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-
     use super::*;
 
     fn is_proxied(no_proxy: &str, url: &str) -> bool {
-        Rules::new("proxy:1", "proxy:2", no_proxy).proxy_for(&url.parse().unwrap()).is_some()
+        ProxyRules::new("proxy:1", "proxy:2", no_proxy).proxy_for(&url.parse().unwrap()).is_some()
     }
 
     #[test]
@@ -185,18 +186,10 @@ mod tests {
     #[test]
     fn each_scheme_has_its_own_proxy_whose_scheme_may_be_left_out() {
         let chosen = |http: &str, https: &str, url: &str| {
-            Rules::new(http, https, "").proxy_for(&url.parse().unwrap()).map(Url::to_string)
+            ProxyRules::new(http, https, "").proxy_for(&url.parse().unwrap()).map(Url::to_string)
         };
         assert_eq!(chosen("me:pw@p:1", "", "http://a.test/").unwrap(), "http://me:pw@p:1/");
         assert_eq!(chosen("p:1", "socks5://q:2", "https://a.test/").unwrap(), "socks5h://q:2");
         assert_eq!(chosen("p:1", "", "https://a.test/"), None);
-    }
-
-    proptest! {
-        #[test]
-        fn no_entry_hides_the_ones_after_it(entry in r"[\[\]:./*a1é ]{0,12}") {
-            let no_proxy = format!("{entry},a.test");
-            prop_assert!(!is_proxied(&no_proxy, "http://a.test/"));
-        }
     }
 }

@@ -1,19 +1,18 @@
 //! Sends `tracing` events to the CLI's log, which reads JSON lines from the provider's stderr.
 
+use std::fmt;
 use std::io::{self, Write};
 use std::time::SystemTime;
-use std::{env, fmt};
 
 use tracing::field::{Field, Visit};
 use tracing::level_filters::LevelFilter;
 use tracing::{Event, Metadata, Subscriber, span};
 
+use crate::environment;
+
 /// Starts logging at the level that the CLI was given, if any.
 pub fn init() {
-    let setting = ["TF_LOG_PROVIDER", "TF_LOG"]
-        .into_iter()
-        .find_map(|name| env::var(name).ok().filter(|level| !level.is_empty()));
-    if let Some(setting) = setting {
+    if let Some(setting) = environment::first(&["TF_LOG_PROVIDER", "TF_LOG"]) {
         // Like the CLI, take any other word, such as JSON, for TRACE.
         let level = setting.parse().ok().filter(|_| setting.parse::<u8>().is_err());
         let _ =

@@ -8,8 +8,8 @@ mod log;
 mod tls;
 
 use std::io::{self, Write};
+use std::process;
 use std::time::Duration;
-use std::{env, process};
 
 use hyper::server::conn::http2;
 use hyper_util::rt::{TokioExecutor, TokioIo};
@@ -21,6 +21,7 @@ use tokio_util::sync::CancellationToken;
 use self::lifetime::Lifetime;
 use self::listener::Listener;
 use self::tls::MutualTls;
+use crate::environment;
 use crate::protocol::Services;
 use crate::provider::SOURCE_ADDRESS;
 
@@ -42,7 +43,7 @@ pub enum Mode {
 }
 
 pub fn was_started_by_cli() -> bool {
-    env::var_os("TF_PLUGIN_MAGIC_COOKIE").is_some_and(|cookie| cookie == MAGIC_COOKIE)
+    environment::text("TF_PLUGIN_MAGIC_COOKIE").is_some_and(|cookie| cookie == MAGIC_COOKIE)
 }
 
 pub fn serve(mode: Mode) -> io::Result<()> {
@@ -86,8 +87,8 @@ async fn listen(mode: Mode) -> io::Result<()> {
 }
 
 fn check_protocol_versions() -> io::Result<()> {
-    match env::var("PLUGIN_PROTOCOL_VERSIONS") {
-        Ok(offered)
+    match environment::text("PLUGIN_PROTOCOL_VERSIONS") {
+        Some(offered)
             if !offered.split(',').any(|one| one.trim().parse() == Ok(PROTOCOL_VERSION)) =>
         {
             Err(io::Error::other(format!(

@@ -1,7 +1,7 @@
 //! Mutual TLS that admits the CLI which started this process, and nobody else.
 
+use std::io;
 use std::sync::Arc;
-use std::{env, io};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
@@ -15,6 +15,8 @@ use rustls::{
 };
 use tokio_rustls::TlsAcceptor;
 
+use crate::environment;
+
 pub struct MutualTls {
     pub acceptor: TlsAcceptor,
     /// The server's certificate, as the handshake line carries it.
@@ -24,10 +26,11 @@ pub struct MutualTls {
 impl MutualTls {
     /// `None` if the CLI sent no certificate, as under `TF_DISABLE_PLUGIN_TLS`.
     pub fn from_env() -> io::Result<Option<Self>> {
-        let Some(pem) = env::var_os("PLUGIN_CLIENT_CERT").filter(|pem| !pem.is_empty()) else {
+        // Not as text: a value that is not Unicode must be an error, and not turn TLS off.
+        let Some(pem) = environment::path("PLUGIN_CLIENT_CERT") else {
             return Ok(None);
         };
-        let client = CertificateDer::from_pem_slice(pem.as_encoded_bytes())
+        let client = CertificateDer::from_pem_slice(pem.as_os_str().as_encoded_bytes())
             .map_err(|_| io::Error::other("PLUGIN_CLIENT_CERT is not a PEM certificate."))?;
         Self::admitting(client)
             .map(Some)

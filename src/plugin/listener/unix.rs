@@ -2,11 +2,13 @@
 
 use std::fs::Permissions;
 use std::os::unix::fs::PermissionsExt;
-use std::path::{self, Path, PathBuf};
+use std::path::{self, Path};
 use std::{env, io};
 
 use tempfile::TempDir;
 use tokio::net::{UnixListener, UnixStream};
+
+use crate::environment;
 
 /// Removes the socket and its directory when dropped.
 pub struct Listener {
@@ -21,7 +23,7 @@ impl Listener {
     /// Listens under the first temporary directory that works. `TMPDIR` may be missing, too long
     /// for a socket's path, or hold a character that the handshake line cannot carry.
     pub fn bind() -> io::Result<Self> {
-        let chosen = env::var_os("PLUGIN_UNIX_SOCKET_DIR").map(PathBuf::from);
+        let chosen = environment::path("PLUGIN_UNIX_SOCKET_DIR");
         let parents = chosen.into_iter().chain([env::temp_dir(), "/tmp".into(), "/var/tmp".into()]);
         let mut failures = String::new();
         for parent in parents {

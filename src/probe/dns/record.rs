@@ -138,4 +138,15 @@ mod tests {
             assert!(types.normalize(written).is_err(), "{written}");
         }
     }
+
+    proptest::proptest! {
+        #[test]
+        fn a_normal_spelling_stays_as_it_is(written in "([0-9]{1,5} ){0,4}[aZ9ü_.*-]{0,8}") {
+            for types in [Types(&[CNAME]), Types(&[MX]), Types(&[SRV])] {
+                if let Ok(normal) = types.normalize(&written) {
+                    proptest::prop_assert_eq!(types.normalize(&normal), Ok(normal));
+                }
+            }
+        }
+    }
 }
