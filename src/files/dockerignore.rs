@@ -26,7 +26,7 @@ pub struct Dockerignore {
     file_name: &'static str,
 }
 
-/// A line that Docker refuses too.
+/// Rules that Docker refuses, or cannot read as they were meant.
 #[derive(Debug, thiserror::Error)]
 pub enum InvalidRules {
     /// The pattern on this line.
@@ -35,6 +35,9 @@ pub enum InvalidRules {
          Docker wants /"
     )]
     Line(usize),
+    /// The line endings of the classic Mac OS.
+    #[error("its lines end in CR alone, which Docker reads as one line. Save it with LF or CRLF")]
+    CarriageReturns,
     /// All of them together.
     #[error("it has too many patterns")]
     TooMany,
@@ -56,6 +59,9 @@ impl Dockerignore {
 
     /// Parses the text of a `.dockerignore`.
     pub fn parse(text: &str) -> Result<Self, InvalidRules> {
+        if !text.contains('\n') && text.trim().contains('\r') {
+            return Err(InvalidRules::CarriageReturns);
+        }
         let lines = text.lines().zip(1..);
         let lines = lines.filter(|(line, _)| !line.starts_with('#') && !line.trim().is_empty());
         let rules = lines.map(|(line, number)| Rule::parse(line).ok_or(InvalidRules::Line(number)));

@@ -1,5 +1,9 @@
 //! One question to a DNS server, with no cache and no hosts file in the way.
 
+#[cfg_attr(unix, path = "dns/unix.rs")]
+#[cfg_attr(windows, path = "dns/windows.rs")]
+mod system;
+
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::time::Duration;
@@ -8,7 +12,7 @@ use hickory_proto::op::{Edns, Message, MessageType, Query, ResponseCode};
 use hickory_proto::rr::{Name, RData, Record, RecordType};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpStream, UdpSocket};
-use tokio::time::timeout;
+use tokio::time::{interval, timeout};
 
 use crate::blocking::Lanes;
 use crate::verdict::{Shut, Verdict};
@@ -17,6 +21,9 @@ pub const PORT: u16 = 53;
 
 /// The largest answer that no network needs to fragment.
 const UDP_PAYLOAD: u16 = 1232;
+
+/// A datagram can get lost.
+const RESEND_INTERVAL: Duration = Duration::from_secs(1);
 
 /// How long a server gets while there is another to ask.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -54,40 +61,49 @@ async fn ask(server: SocketAddr, name: &Name, ty: RecordType) -> Verdict<Vec<RDa
 }
 
 async fn exchange(server: SocketAddr, question: &Message) -> io::Result<Message> {
-    let bytes = question.to_vec().map_err(io::Error::other)?;
-    let decode = |bytes: &[u8]| {
-        Message::from_vec(bytes).ok().filter(|answer| {
-            let is_ours = answer.metadata.id == question.metadata.id;
-            // A server that refuses a question need not repeat it.
-            let is_refusal = answer.queries.is_empty() && !is_conclusive(answer);
-            let is_response = answer.metadata.message_type == MessageType::Response;
-            is_ours && is_response && (answer.queries == question.queries || is_refusal)
-        })
-    };
+    let answer = over_udp(server, question).await?;
+    if answer.metadata.truncation { over_tcp(server, question).await } else { Ok(answer) }
+}
 
+async fn over_udp(server: SocketAddr, question: &Message) -> io::Result<Message> {
+    let bytes = question.to_vec().map_err(io::Error::other)?;
     let any: IpAddr =
         if server.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() };
-    let udp = UdpSocket::bind((any, 0)).await?;
-    udp.connect(server).await?;
-    udp.send(&bytes).await?;
+    let socket = UdpSocket::bind((any, 0)).await?;
+    socket.connect(server).await?;
+    let mut sending = interval(RESEND_INTERVAL);
     loop {
         let mut datagram = Vec::with_capacity(4096);
-        udp.recv_buf(&mut datagram).await?;
-        match decode(&datagram) {
-            Some(answer) if answer.metadata.truncation => break,
-            Some(answer) => return Ok(answer),
-            None => {}
+        tokio::select! {
+            _ = sending.tick() => socket.send(&bytes).await?,
+            received = socket.recv_buf(&mut datagram) => received?,
+        };
+        if let Some(answer) = answer_to(question, &datagram) {
+            return Ok(answer);
         }
     }
+}
 
-    let mut tcp = TcpStream::connect(server).await?;
+async fn over_tcp(server: SocketAddr, question: &Message) -> io::Result<Message> {
+    let bytes = question.to_vec().map_err(io::Error::other)?;
     let length = u16::try_from(bytes.len()).map_err(io::Error::other)?;
-    tcp.write_all(&[&length.to_be_bytes(), bytes.as_slice()].concat()).await?;
-    let mut answer = vec![0; tcp.read_u16().await?.into()];
-    tcp.read_exact(&mut answer).await?;
-    decode(&answer)
+    let mut stream = TcpStream::connect(server).await?;
+    stream.write_all(&[&length.to_be_bytes(), bytes.as_slice()].concat()).await?;
+    let mut answer = vec![0; stream.read_u16().await?.into()];
+    stream.read_exact(&mut answer).await?;
+    answer_to(question, &answer)
         .filter(|answer| !answer.metadata.truncation)
         .ok_or_else(|| io::Error::other("its answer is malformed"))
+}
+
+fn answer_to(question: &Message, bytes: &[u8]) -> Option<Message> {
+    Message::from_vec(bytes).ok().filter(|answer| {
+        let is_ours = answer.metadata.id == question.metadata.id;
+        let is_response = answer.metadata.message_type == MessageType::Response;
+        // A server that refuses a question need not repeat it.
+        let is_refusal = answer.queries.is_empty() && !is_conclusive(answer);
+        is_ours && is_response && (answer.queries == question.queries || is_refusal)
+    })
 }
 
 fn is_conclusive(answer: &Message) -> bool {
@@ -129,44 +145,5 @@ fn follow_aliases<'a>(records: &'a [Record], name: &'a Name) -> &'a Name {
     chain.last().unwrap_or(name)
 }
 
-#[cfg(unix)]
-mod system {
-    use std::net::IpAddr;
-    use std::{fs, io};
-
-    pub fn addresses() -> io::Result<Vec<IpAddr>> {
-        fs::read("/etc/resolv.conf").map(|file| name_servers(&file))
-    }
-
-    fn name_servers(file: &[u8]) -> Vec<IpAddr> {
-        // The system passes over the lines that it does not know, too.
-        let (config, _unknown_lines) = resolv_conf::Config::parse_with_errors(file);
-        config.get_nameservers_or_local().into_iter().map(IpAddr::from).collect()
-    }
-
-    #[test]
-    fn the_servers_are_those_of_resolv_conf_in_order() {
-        let file =
-            b"# generated\r\nnameserver 192.0.2.2\r\noptions novel\nnameserver 2001:db8::1\n";
-        let expected = ["192.0.2.2", "2001:db8::1"].map(|ip| ip.parse::<IpAddr>().unwrap());
-        assert_eq!(name_servers(file), expected);
-        assert!(name_servers(b"").first().unwrap().is_loopback());
-    }
-}
-
-#[cfg(windows)]
-mod system {
-    use std::io;
-    use std::net::IpAddr;
-
-    pub fn addresses() -> io::Result<Vec<IpAddr>> {
-        let adapters = ipconfig::get_adapters().map_err(io::Error::other)?;
-        let up = adapters
-            .iter()
-            .filter(|adapter| adapter.oper_status() == ipconfig::OperStatus::IfOperStatusUp);
-        // Windows lists addresses in fec0::/16 for an adapter that has no IPv6 server.
-        let is_real =
-            |ip: &IpAddr| !matches!(ip, IpAddr::V6(ip) if matches!(ip.segments(), [0xfec0, ..]));
-        Ok(up.flat_map(|adapter| adapter.dns_servers()).copied().filter(is_real).collect())
-    }
-}
+#[cfg(test)]
+mod tests;

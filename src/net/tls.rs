@@ -50,17 +50,25 @@ pub async fn with_system_trust<T>(connecting: impl Future<Output = T>) -> T {
 
 /// Whether `pem` holds a private key that can sign a handshake.
 pub fn is_private_key(pem: &str) -> bool {
-    let key = PrivateKeyDer::from_pem_slice(pem.as_bytes());
-    key.is_ok_and(|key| crypto().key_provider.load_private_key(key).is_ok())
+    private_key(pem).is_some_and(|key| crypto().key_provider.load_private_key(key).is_ok())
 }
 
 /// The certificates in `pem`, if at least one is usable.
 pub fn certificates(pem: &str) -> Option<Vec<CertificateDer<'static>>> {
     let found: Vec<_> =
-        CertificateDer::pem_slice_iter(pem.as_bytes()).collect::<Result<_, _>>().ok()?;
+        CertificateDer::pem_slice_iter(unmarked(pem)).collect::<Result<_, _>>().ok()?;
     let usable =
         found.iter().any(|certificate| webpki::anchor_from_trusted_cert(certificate).is_ok());
     usable.then_some(found)
+}
+
+fn private_key(pem: &str) -> Option<PrivateKeyDer<'static>> {
+    PrivateKeyDer::from_pem_slice(unmarked(pem)).ok()
+}
+
+/// The CLI's `file()` keeps the byte order mark that some editors write.
+fn unmarked(pem: &str) -> &[u8] {
+    pem.trim_start_matches('\u{feff}').as_bytes()
 }
 
 impl TlsOptions {
@@ -89,7 +97,7 @@ pub fn config(options: &TlsOptions) -> Result<ClientConfig, String> {
     let Some((chain, key)) = &options.identity else {
         return Ok(builder.with_no_client_auth());
     };
-    let identity = certificates(chain).zip(PrivateKeyDer::from_pem_slice(key.as_bytes()).ok());
+    let identity = certificates(chain).zip(private_key(key));
     let config = identity.and_then(|(chain, key)| builder.with_client_auth_cert(chain, key).ok());
     config.ok_or_else(|| "the client certificate and key are not a matching PEM pair".to_owned())
 }

@@ -5,7 +5,8 @@ mod record;
 use std::net::{IpAddr, SocketAddr};
 
 use async_trait::async_trait;
-use futures_util::future::join_all;
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
 use hickory_proto::rr::Name;
 
 use self::record::Types;
@@ -119,17 +120,21 @@ impl Probe for DnsProbe {
         let servers = servers
             .map_err(|error| Shut::not_yet(format!("there is no DNS server to ask: {error}")))?;
         let lookups = self.types.0.iter().map(|ty| dns::lookup(&servers, &self.name, *ty));
-        let answers = join_all(lookups).await;
+        let mut answers: FuturesUnordered<_> = lookups.collect();
 
-        let found: Vec<_> =
-            answers.iter().flatten().flatten().flat_map(record::spellings).collect();
-        let all_answered = answers.into_iter().try_for_each(|answer| answer.map(drop));
-        if self.absent {
-            self.judge_gone(&found).and(all_answered)
-        } else {
-            // A failed question about IPv6 does not matter if the IPv4 answer is enough.
-            self.judge_present(&found).or_else(|shut| all_answered.and(Err(shut)))
+        let (mut found, mut all_answered) = (Vec::new(), Ok(()));
+        while let Some(answer) = answers.next().await {
+            match answer {
+                Ok(records) => found.extend(records.iter().flat_map(record::spellings)),
+                Err(shut) => all_answered = Err(shut),
+            }
+            // Some servers never answer about IPv6. That does not matter if IPv4 is enough.
+            if !self.absent && self.judge_present(&found).is_ok() {
+                return Ok(());
+            }
         }
+        all_answered?;
+        if self.absent { self.judge_gone(&found) } else { self.judge_present(&found) }
     }
 }
 

@@ -41,7 +41,7 @@ fn clean(pattern: &str) -> String {
         match part {
             "" | "." => {}
             ".." if is_rooted || parts.last().is_some_and(|last| *last != "..") => {
-                drop(parts.pop())
+                parts.pop();
             }
             name => parts.push(name),
         }

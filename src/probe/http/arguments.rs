@@ -95,7 +95,7 @@ pub struct Certificates(pub String);
 
 impl Argument for Certificates {
     fn parse(value: &Value) -> Result<Self, String> {
-        let pem = pem(value)?;
+        let pem = text(value)?;
         net::certificates(pem).map(|_| Self(pem.to_owned())).ok_or_else(|| {
             "It must be the text of one or more PEM certificates, as in file(\"cert.pem\"), starting \
              with \"-----BEGIN CERTIFICATE-----\"."
@@ -109,16 +109,11 @@ pub struct PrivateKey(pub String);
 
 impl Argument for PrivateKey {
     fn parse(value: &Value) -> Result<Self, String> {
-        let pem = pem(value)?;
+        let pem = text(value)?;
         net::is_private_key(pem).then(|| Self(pem.to_owned())).ok_or_else(|| {
             "It must be the text of a PEM private key with no passphrase, as in file(\"key.pem\"): \
              RSA of 2048 to 4096 bits, ECDSA on P-256 or P-384, or Ed25519."
                 .to_owned()
         })
     }
-}
-
-/// `file()` keeps the byte order mark that some editors write.
-fn pem(value: &Value) -> Result<&str, String> {
-    text(value).map(|pem| pem.trim_start_matches('\u{feff}'))
 }

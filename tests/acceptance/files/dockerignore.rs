@@ -45,5 +45,6 @@ fn rules_that_cannot_be_used_are_an_error_and_not_a_silent_miss() {
     let project = context();
     project.configure(&source(&format!("path = \"app\"\n{ON}")));
     project.write("app/.dockerignore", "tmp\nsrc/[a-").plan_fails().says("line 2 is not a pattern");
+    project.write("app/.dockerignore", "tmp\rdocs\r").plan_fails().says("end in CR alone");
     project.write("app/.dockerignore", b"\xff\xfet\0m\0p\0").plan_fails().says("It must be UTF-8");
 }

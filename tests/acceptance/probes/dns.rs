@@ -20,6 +20,7 @@ fn zone() -> DnsServer {
     server
         .set("api.test", ["192.0.2.1", "192.0.2.2", "2001:db8::1"].map(address))
         .set("v6.test", [address("2001:db8::2")])
+        .set("lossy.test", [address("192.0.2.5")])
         .set("v4only.test", [address("192.0.2.4")])
         .set("www.test", [RData::CNAME(CNAME(name("API.test")))])
         .set("cdn.test", [RData::CNAME(CNAME(name("edge.other")))])
@@ -44,6 +45,7 @@ fn a_record_must_exist_and_have_every_value() {
         ("any", dns(&server, "v6.test.", "")),
         ("both", dns(&server, "API.test", r#"values = ["2001:DB8::0001", "192.0.2.2"]"#)),
         ("half_broken", dns(&server, "v4only.test", "")),
+        ("lossy", dns(&server, "lossy.test", "")),
         ("alias", of("www.test", "A", r#""192.0.2.1""#)),
         ("cname", of("www.test", "cname", r#""api.test.""#)),
         ("txt_over_tcp", of("_proof.test", "TXT", r#""token-secret""#)),
@@ -64,6 +66,7 @@ fn a_record_must_exist_and_have_every_value() {
         "any",
         "both",
         "half_broken",
+        "lossy",
         "alias",
         "cname",
         "txt_over_tcp",

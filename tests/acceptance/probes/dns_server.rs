@@ -1,5 +1,6 @@
 //! A DNS server on loopback for the zone `test.`, whose records a test can change.
 
+use std::collections::HashSet;
 use std::io::{Read, Write};
 use std::net::{SocketAddr, TcpListener, UdpSocket};
 use std::sync::{Arc, Mutex};
@@ -13,7 +14,8 @@ use hickory_proto::rr::{Name, RData, Record, RecordType};
 const TTL: u32 = 86_400;
 
 /// It fails for `broken.test`, fails IPv6 questions for `v4only.test`, and refers to another server
-/// for `delegated.test`. Its threads end with the tests.
+/// for `delegated.test`. For `lossy.test` it drops each question once, and IPv6 ones always.
+/// Its threads end with the tests.
 pub struct DnsServer {
     pub address: SocketAddr,
     records: Arc<Mutex<Vec<Record>>>,
@@ -29,8 +31,15 @@ impl DnsServer {
         let records = server.records.clone();
         thread::spawn(move || {
             let mut question = [0; 512];
+            let mut seen = HashSet::new();
             while let Ok((length, client)) = udp.recv_from(&mut question) {
                 let mut answer = answer(&question[..length], &records.lock().unwrap());
+                let query = &answer.queries[0];
+                if query.name == name("lossy.test")
+                    && (query.query_type == RecordType::AAAA || seen.insert(answer.metadata.id))
+                {
+                    continue;
+                }
                 if answer.to_vec().unwrap().len() > 512 {
                     answer = answer.truncate();
                 }

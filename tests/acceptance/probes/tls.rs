@@ -151,7 +151,8 @@ mod openssl {
     }
 
     fn run(project: &Project, arguments: &str) {
-        let output = command(project, arguments).output().expect("this test needs openssl");
+        let output = command(project, arguments).output();
+        let output = output.unwrap_or_else(|error| panic!("this test needs openssl: {error}"));
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     }
 
