@@ -13,7 +13,14 @@ pub async fn read(path: impl AsRef<Path>) -> io::Result<String> {
     let mut bytes = Vec::new();
     let mut file = File::open(path).await?.take(MAX_BYTES);
     file.read_to_end(&mut bytes).await?;
-    if file.limit() == 0 { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(decode(&bytes)) }
+    if file.limit() == 0 {
+        return Err(io::ErrorKind::FileTooLarge.into());
+    }
+    // As Windows PowerShell's `>` writes it. No CLI reads that, so the user has to be told.
+    if matches!(bytes.as_slice(), [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [_, 0, _, 0, ..]) {
+        return Err(io::Error::new(io::ErrorKind::InvalidData, "it is UTF-16; save it as UTF-8"));
+    }
+    Ok(decode(&bytes))
 }
 
 /// Like [`read`], for a file that need not exist.

@@ -11,7 +11,7 @@ use reqwest::{StatusCode, Url};
 use super::config::{Config, Key};
 use super::state::StateReader;
 use super::{Backend, Reading, Request, Snapshot, Source, service};
-use crate::net::{self, TlsOptions};
+use crate::net::{self, Purpose, TlsOptions};
 use crate::verdict::Verdict;
 
 pub const BACKEND: Backend = Backend {
@@ -116,8 +116,7 @@ struct HttpState {
 #[async_trait]
 impl Source for HttpState {
     fn location(&self) -> String {
-        // The path may hold a token.
-        format!("at {}", self.address.origin().ascii_serialization())
+        format!("at {}", net::redact(&self.address))
     }
 
     async fn read(&mut self) -> Verdict<Reading> {
@@ -125,7 +124,7 @@ impl Source for HttpState {
         // Not If-Modified-Since: it cannot see a second write within the same second.
         headers.extend(self.last.as_ref().map(|(etag, _)| (IF_NONE_MATCH, etag.clone())));
 
-        let client = net::client(&self.tls)?;
+        let client = net::client_for(Purpose::Api, &self.tls)?;
         let response = service::follow(&client, self.address.clone(), headers).await?;
         match (response.status(), &self.last) {
             (StatusCode::OK, _) => {}

@@ -14,6 +14,7 @@ use futures_util::stream;
 use super::config::{Config, Key};
 use super::state::StateReader;
 use super::{Backend, Reading, Request, Source, passing};
+use crate::blocking::Lanes;
 use crate::verdict::{Shut, Verdict};
 
 pub const BACKEND: Backend = Backend {
@@ -25,6 +26,8 @@ pub const BACKEND: Backend = Backend {
 
 const FILE_NAME: &str = "terraform.tfstate";
 const CHUNK_BYTES: u64 = 512 << 10;
+
+static FILE_CALLS: Lanes = Lanes::new(8);
 
 fn check(config: Config<'_>, workspace: Option<&str>) -> Result<(), String> {
     if workspace.is_some() && config.text("path").is_some() && config.lacks("workspace_dir") {
@@ -66,7 +69,7 @@ impl Source for LocalState {
 
     async fn read(&mut self) -> Verdict<Reading> {
         let path = self.path.clone();
-        let file = match off_thread(move || StateFile::open(path)).await {
+        let file = match FILE_CALLS.run(move || StateFile::open(path)).await {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Reading::Missing),
             opened => Arc::new(opened.map_err(unreadable)?),
         };
@@ -128,14 +131,8 @@ impl StateFile {
         call: fn(&Self) -> io::Result<T>,
     ) -> Verdict<T> {
         let file = Arc::clone(self);
-        off_thread(move || call(&file)).await.map_err(unreadable)
+        FILE_CALLS.run(move || call(&file)).await.map_err(unreadable)
     }
-}
-
-async fn off_thread<T: Send + 'static>(
-    work: impl FnOnce() -> io::Result<T> + Send + 'static,
-) -> io::Result<T> {
-    tokio::task::spawn_blocking(work).await?
 }
 
 fn unreadable(error: io::Error) -> Shut {

@@ -1,5 +1,6 @@
 //! Reading another root module's outputs, wherever its state is kept. Nothing here writes or locks.
 
+pub mod aws;
 mod azure;
 mod backoff;
 mod cli;
@@ -12,9 +13,8 @@ mod local;
 mod object;
 mod s3;
 mod service;
-mod sign_in;
+mod signing;
 pub mod state;
-mod transport;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -3,123 +3,81 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use futures_util::TryStreamExt;
-use object_store::path::Path;
-use object_store::{GetOptions, ObjectStore, RetryConfig};
-use reqwest::StatusCode;
-use reqwest::header::HeaderMap;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use reqwest::header::{ETAG, HeaderMap, HeaderValue, IF_NONE_MATCH};
+use reqwest::{Response, StatusCode, Url};
 
+use super::service::{self, Refusal};
 use super::state::StateReader;
-use super::transport::Transport;
-use super::{Reading, Request, Snapshot, Source, USE_CLI};
-use crate::net::{self, TlsOptions};
+use super::{Reading, Request, Snapshot, Source};
 use crate::verdict::{Shut, Verdict};
 
-/// What differs from one object store to the next.
+/// What all three stores want escaped in a path.
+const RESERVED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
+
+/// The settings of one state in one object store.
 pub trait Cloud: Send + Sync + 'static {
-    type Store: ObjectStore;
+    type Session: Session;
 
-    /// Gets credentials, and a store that uses them.
-    fn connect(&self, transport: &Transport) -> impl Future<Output = Verdict<Self::Store>> + Send;
-
-    fn is_locked(&self, bucket: &Bucket<Self::Store>)
-    -> impl Future<Output = Verdict<bool>> + Send;
+    /// Signs in.
+    fn connect(&self) -> impl Future<Output = Verdict<Self::Session>> + Send;
 }
 
-/// A store that has credentials, and the state's place in it.
-pub struct Bucket<S> {
-    pub store: S,
-    pub transport: Transport,
-    pub state: Path,
-}
+/// Access to that state, until the credentials expire.
+pub trait Session: Send + Sync {
+    /// Asks for the state, and gives the answer whatever its status.
+    fn get_state(&self, headers: HeaderMap) -> impl Future<Output = Verdict<Response>> + Send;
 
-impl<S: ObjectStore> Bucket<S> {
-    /// The headers that the store sends for the state, most of which the library does not pass on.
-    pub async fn state_headers(&self) -> Verdict<HeaderMap> {
-        match self.store.get_opts(&self.state, GetOptions::new().with_head(true)).await {
-            Ok(_) => self.transport.take_last().ok_or_else(unusable)?.map(|(_, headers)| headers),
-            Err(object_store::Error::NotFound { .. }) => Ok(HeaderMap::new()),
-            Err(_) => Err(self.explain()),
-        }
-    }
+    fn is_locked(&self) -> impl Future<Output = Verdict<bool>> + Send;
 
-    /// Whether a lock file exists. One that may not be read counts as absent: many readers are
-    /// granted the state alone.
-    pub async fn has_lock_file(&self, path: &Path) -> Verdict<bool> {
-        if self.store.get_opts(path, GetOptions::new()).await.is_ok() {
-            return Ok(true);
-        }
-        match self.transport.take_last().ok_or_else(unusable)?? {
-            (StatusCode::NOT_FOUND | StatusCode::FORBIDDEN, _) => Ok(false),
-            (status, _) if status.is_success() => Ok(true),
-            (status, headers) => Err(net::refusal(status, &headers)),
-        }
-    }
-
-    fn explain(&self) -> Shut {
-        self.transport.explain().unwrap_or_else(unusable)
+    /// Words a refusal, with a cure if this store has one for it.
+    fn explain(&self, refusal: Refusal) -> Shut {
+        refusal.into()
     }
 }
 
 /// A state in an object store.
 pub struct ObjectState<C: Cloud> {
     cloud: C,
-    tls: TlsOptions,
     location: String,
     ignore_lock: bool,
-    state: Path,
-    bucket: Option<Bucket<C::Store>>,
+    session: Option<C::Session>,
     reader: StateReader,
-    last: Option<(String, Arc<Snapshot>)>,
+    last: Option<(HeaderValue, Arc<Snapshot>)>,
 }
 
 impl<C: Cloud> ObjectState<C> {
-    /// `container` is the URL that the user knows the bucket by.
-    pub fn open(
-        request: &Request<'_>,
-        cloud: C,
-        tls: TlsOptions,
-        container: &str,
-        key: &str,
-    ) -> Result<Box<dyn Source>, String> {
-        Ok(Box::new(Self {
+    pub fn open(request: &Request<'_>, location: String, cloud: C) -> Box<dyn Source> {
+        Box::new(Self {
             cloud,
-            tls,
+            location,
             ignore_lock: request.ignore_lock,
-            location: format!("{container}/{key}"),
-            state: object_path(key)?,
-            bucket: None,
+            session: None,
             reader: StateReader::default(),
             last: None,
-        }))
+        })
     }
 
-    async fn read_from(&mut self, bucket: &Bucket<C::Store>) -> Verdict<Reading> {
-        if !self.ignore_lock && self.cloud.is_locked(bucket).await? {
+    async fn read_from(&mut self, session: &C::Session) -> Verdict<Reading> {
+        if !self.ignore_lock && session.is_locked().await? {
             return Ok(Reading::Locked);
         }
-        let options =
-            GetOptions::new().with_if_none_match(self.last.as_ref().map(|(etag, _)| etag));
-        let object = match (bucket.store.get_opts(&bucket.state, options).await, &self.last) {
-            (Ok(object), _) => object,
-            (Err(object_store::Error::NotModified { .. }), Some((_, snapshot))) => {
+        let unless = self.last.as_ref().map(|(etag, _)| (IF_NONE_MATCH, etag.clone()));
+        let response = session.get_state(HeaderMap::from_iter(unless)).await?;
+        match (response.status(), &self.last) {
+            (StatusCode::OK, _) => {}
+            (StatusCode::NOT_MODIFIED, Some((_, snapshot))) => {
                 return Ok(Reading::Found(Arc::clone(snapshot)));
             }
-            (Err(object_store::Error::NotFound { .. }), _) => return Ok(Reading::Missing),
-            (Err(_), _) => return Err(bucket.explain()),
-        };
-        let etag = object.meta.e_tag.clone().filter(|etag| !etag.is_empty());
-        let chunks = object.into_stream().map_err(|_| Shut::not_yet("the download broke off"));
-        let Reading::Found(snapshot) = self.reader.read(chunks).await? else {
-            return Ok(Reading::Missing);
-        };
-        self.last = etag.map(|etag| (etag, Arc::clone(&snapshot)));
-        // An apply that began meanwhile may have saved this state halfway through.
-        if !self.ignore_lock && self.cloud.is_locked(bucket).await? {
-            Ok(Reading::Locked)
-        } else {
-            Ok(Reading::Found(snapshot))
+            (StatusCode::NOT_FOUND, _) => return not_found(Refusal::read(response).await),
+            _ => return Err(session.explain(Refusal::read(response).await)),
         }
+        let etag = response.headers().get(ETAG).filter(|etag| !etag.is_empty()).cloned();
+        let reading = self.reader.read(service::chunks(response)).await?;
+        self.last = etag.zip(reading.snapshot());
+        // An apply that began meanwhile may have saved this state halfway through.
+        Ok(if !self.ignore_lock && session.is_locked().await? { Reading::Locked } else { reading })
     }
 }
 
@@ -131,36 +89,103 @@ impl<C: Cloud> Source for ObjectState<C> {
 
     async fn read(&mut self) -> Verdict<Reading> {
         loop {
-            let (bucket, is_fresh) = match self.bucket.take() {
-                Some(bucket) => (bucket, false),
-                None => {
-                    let transport = Transport::new(&self.tls)?;
-                    let store = self.cloud.connect(&transport).await?;
-                    transport.take_last();
-                    (Bucket { store, transport, state: self.state.clone() }, true)
-                }
+            let (session, is_fresh) = match self.session.take() {
+                Some(session) => (session, false),
+                None => (self.cloud.connect().await?, true),
             };
-            let verdict = self.read_from(&bucket).await;
+            let verdict = self.read_from(&session).await;
             // Credentials expire during a long wait. Only a refusal of fresh ones is final.
             if is_fresh || !verdict.as_ref().is_err_and(Shut::is_hopeless) {
-                self.bucket = Some(bucket);
+                self.session = Some(session);
                 return verdict;
             }
         }
     }
 }
 
-pub fn object_path(key: &str) -> Result<Path, String> {
-    Path::parse(key).ok().filter(|path| path.as_ref() == key && key.len() <= 1024).ok_or_else(|| {
-        format!("The state's key is too long, or has an empty, \".\" or \"..\" part. If that is meant, {USE_CLI}.")
-    })
+/// Whether the answer to a request for a lock file says that it exists. One that may not be read
+/// counts as absent: many readers are granted the state alone.
+pub async fn shows_lock_file(session: &impl Session, response: Response) -> Verdict<bool> {
+    if response.status().is_success() {
+        return Ok(true);
+    }
+    let refusal = Refusal::read(response).await;
+    match refusal.status {
+        StatusCode::NOT_FOUND | StatusCode::FORBIDDEN if !refusal.is_passing() => Ok(false),
+        _ => Err(session.explain(refusal)),
+    }
 }
 
-/// Waiting is the caller's job.
-pub fn no_retries() -> RetryConfig {
-    RetryConfig { max_retries: 0, ..RetryConfig::default() }
+/// Only the store's own word for a missing object counts: any web server can answer 404.
+fn not_found(refusal: Refusal) -> Verdict<Reading> {
+    let (thing, key) = match refusal.code.as_deref() {
+        Some("NoSuchKey" | "BlobNotFound") => return Ok(Reading::Missing),
+        Some("NoSuchBucket") => ("bucket", "bucket"),
+        Some("ContainerNotFound") => ("container", "container_name"),
+        _ => {
+            return Err(Shut::from(refusal).with_cure(
+                "The answer does not say that only the state is missing. Check the bucket, and \
+                 the endpoint if one is set.",
+            ));
+        }
+    };
+    Err(Shut::not_yet(format!("the {thing} does not exist"))
+        .with_cure(format!("Check \"{key}\" for a typo.")))
 }
 
-pub fn unusable() -> Shut {
-    Shut::hopeless(format!("the store cannot be used with these settings; {USE_CLI}"))
+/// `key` as it goes into a URL's path.
+pub fn escape(key: &str) -> String {
+    utf8_percent_encode(key, RESERVED).to_string()
+}
+
+/// The address of the object `key` under `base`.
+pub fn address(base: &Url, key: &str) -> Url {
+    let mut escaped = escape(key);
+    // A URL would lose these parts. The stores take an escaped slash for a plain one.
+    if key.split('/').any(is_dots) {
+        escaped = escaped.replace('/', "%2F");
+    }
+    let mut url = base.clone();
+    url.set_path(&format!("{}/{escaped}", base.path().trim_end_matches('/')));
+    url
+}
+
+pub fn is_dots(part: &str) -> bool {
+    matches!(part, "." | "..")
+}
+
+/// Joins the parts of a key as Go's `path.Join` does for the CLI, which tidies them.
+pub fn join_tidily(parts: &[&str]) -> String {
+    let mut kept = Vec::new();
+    for part in parts.iter().flat_map(|part| part.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." if kept.pop_if(|last| *last != "..").is_some() => {}
+            _ => kept.push(part),
+        }
+    }
+    kept.join("/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_stays_text_in_a_url() {
+        let base = Url::parse("https://host/bucket/").unwrap();
+        for (key, path) in [
+            ("env:/a b/c?d#e%2e", "/bucket/env%3A/a%20b/c%3Fd%23e%252e"),
+            ("../other/./k", "/bucket/..%2Fother%2F.%2Fk"),
+            ("a\\b", "/bucket/a%5Cb"),
+        ] {
+            assert_eq!(address(&base, key).path(), path);
+        }
+    }
+
+    #[test]
+    fn parts_are_joined_as_in_go() {
+        assert_eq!(join_tidily(&["./a//b/../", "c"]), "a/c");
+        assert_eq!(join_tidily(&["", "../..", "c"]), "../../c");
+    }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::{Stream, TryStreamExt};
-use reqwest::header::HeaderMap;
+use reqwest::header::{HeaderMap, HeaderName};
 use reqwest::{Client, Method, RequestBuilder, Response, StatusCode, Url};
 use serde::de::DeserializeOwned;
 
@@ -12,6 +12,9 @@ use crate::net;
 use crate::verdict::{Outlook, Shut, Verdict};
 
 const ERROR_BODY_LIMIT: usize = 16 << 10;
+
+/// Off the cloud, the metadata address does not refuse a connection but stays silent.
+const METADATA_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// AWS sends these with HTTP 400 or 403, and its own clients try again.
 const PASSING_CODES: [&str; 13] = [
@@ -39,7 +42,7 @@ pub struct Refusal {
 
 /// Sends a request, and gives the answer whatever its status.
 pub async fn send(request: RequestBuilder) -> Verdict<Response> {
-    request.send().await.map_err(|error| unanswered(&error))
+    request.send().await.map_err(|error| worth_retrying(net::failure(&error)))
 }
 
 /// Like [`send`] for a GET that may be redirected.
@@ -50,6 +53,16 @@ pub async fn follow(client: &Client, url: Url, headers: HeaderMap) -> Verdict<Re
 /// Calls a JSON API.
 pub async fn json<T: DeserializeOwned>(request: RequestBuilder) -> Verdict<T> {
     parse(send(request).await?, net::BODY_LIMIT).await
+}
+
+/// Asks a metadata service, which may well not be there. Only its being busy is a failure.
+pub async fn try_metadata(request: RequestBuilder) -> Verdict<Option<String>> {
+    let Ok(response) = request.timeout(METADATA_TIMEOUT).send().await else { return Ok(None) };
+    match body(response, net::BODY_LIMIT).await {
+        Ok(body) => Ok(String::from_utf8(body).ok()),
+        Err(shut) if matches!(shut.outlook, Outlook::Busy(_)) => Err(shut),
+        Err(_) => Ok(None),
+    }
 }
 
 /// The JSON of a successful answer.
@@ -75,15 +88,16 @@ pub async fn successful(response: Response) -> Verdict<Response> {
 }
 
 pub fn chunks(response: Response) -> impl Stream<Item = Verdict<Bytes>> + Unpin {
-    response.bytes_stream().map_err(|error| unanswered(&error))
+    net::chunks(response).map_err(worth_retrying)
+}
+
+pub fn secret_headers(headers: &[(&'static str, &str)]) -> Verdict<HeaderMap> {
+    let header = |&(name, value)| Ok((HeaderName::from_static(name), net::secret_header(value)?));
+    headers.iter().map(header).collect()
 }
 
 pub fn undocumented() -> Shut {
     Shut::hopeless("the answer is not what this API documents")
-}
-
-fn unanswered(error: &reqwest::Error) -> Shut {
-    worth_retrying(net::failure(error))
 }
 
 /// A failure that has no known cure may well be gone in a moment.
@@ -104,6 +118,10 @@ impl Refusal {
         Self { status, code, headers }
     }
 
+    pub fn is_passing(&self) -> bool {
+        matches!(self.status.as_u16(), 408 | 429 | 500..) || self.has_code(&PASSING_CODES)
+    }
+
     pub fn has_code(&self, codes: &[&str]) -> bool {
         self.code.as_deref().is_some_and(|code| codes.contains(&code))
     }
@@ -119,11 +137,11 @@ impl From<Refusal> for Shut {
         } else {
             net::refusal(refusal.status, &refusal.headers)
         };
-        shut.reason.extend(refusal.code.map(|code| format!(": {code}")));
-        match refusal.status.as_u16() {
-            408 | 500.. => worth_retrying(shut),
-            _ => shut,
+        if refusal.is_passing() {
+            shut = worth_retrying(shut);
         }
+        shut.reason.extend(refusal.code.map(|code| format!(": {code}")));
+        shut
     }
 }
 

@@ -25,9 +25,8 @@ use futures_util::{Stream, TryStreamExt, stream};
 pub use proxy::{ProxyRules, proxy_for};
 pub use redirect::{Request, send};
 use reqwest::header::{HeaderMap, HeaderValue, RETRY_AFTER};
-use reqwest::{RequestBuilder, Response, StatusCode};
+use reqwest::{Response, StatusCode};
 pub use resolve::resolve;
-use serde::de::DeserializeOwned;
 pub use tls::{TlsOptions, certificates, crypto, is_private_key};
 
 use crate::verdict::{Shut, Verdict};
@@ -40,21 +39,6 @@ const STREAM_LIMIT: u64 = 4 << 30;
 
 const DEFAULT_PAUSE: Duration = Duration::from_secs(1);
 const MAX_PAUSE_SECONDS: f64 = 30.0;
-
-/// Calls a JSON API.
-pub async fn json<T: DeserializeOwned>(request: RequestBuilder, limit: usize) -> Verdict<T> {
-    let response = request.send().await.map_err(|error| failure(&error))?;
-    if !response.status().is_success() {
-        return Err(refusal(response.status(), response.headers()));
-    }
-    let body = body(response, limit).await?;
-    serde_json::from_slice(&body).map_err(|_| match body.len() {
-        length if length < limit => {
-            Shut::hopeless("the answer is not the JSON that this API documents")
-        }
-        _ => Shut::hopeless(format!("the answer is larger than {} MiB", limit >> 20)),
-    })
-}
 
 /// The first `limit` bytes of a body. The rest is never downloaded or inflated.
 pub async fn body(response: Response, limit: usize) -> Verdict<Vec<u8>> {

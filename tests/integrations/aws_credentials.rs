@@ -206,3 +206,42 @@ fn a_key_with_a_line_break_is_an_error_and_not_a_crash() {
         .plan_fails()
         .says("holds a line break");
 }
+
+#[test]
+fn an_expired_login_is_renewed_by_the_aws_cli() {
+    let aws = Aws::start("");
+    let hash = hex::encode(ring::digest::digest(&ring::digest::SHA256, b"me"));
+    let cache = format!(".aws/login/cache/{hash}.json");
+    let login = |id: &str, expiry: &str| json!({"accessToken": {"accessKeyId": id, "secretAccessKey": "s", "expiresAt": expiry}});
+    aws.file(".aws/config", "[default]\nlogin_session = me\n")
+        .file(&cache, &login("STALE", "2020-01-01T00:00:00Z").to_string());
+
+    stores::put_on_path(&aws.project, "aws", "exit 1");
+    aws.project.plan_fails().says("Run `aws login`");
+
+    stores::put_on_path(
+        &aws.project,
+        "aws",
+        &format!("echo '{}' > ~/{cache}", login("FRESH", EXPIRY)),
+    );
+    assert_eq!(aws.key_used(), "FRESH");
+}
+
+#[test]
+fn a_file_saved_with_a_byte_order_mark_reads_the_same() {
+    let aws = Aws::start("");
+    assert_eq!(aws.file(".aws/credentials", &format!("\u{feff}{PROFILES}")).key_used(), "DEFAULT");
+}
+
+#[test]
+fn a_file_that_never_opens_cannot_outlast_the_timeout() {
+    let aws = Aws::start("");
+    let pipe = aws.project.path("pipe");
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    aws.project.edit("1m", "500ms");
+
+    for variable in ["AWS_SHARED_CREDENTIALS_FILE", "AWS_CA_BUNDLE"] {
+        aws.project.env(variable, &pipe).plan_fails().says("it has not answered");
+        aws.project.env(variable, "");
+    }
+}

@@ -54,12 +54,10 @@ fn it_follows_a_state_that_terraform_writes_and_leases() {
     let _server = stores::serve(azurite, &project, port);
     create_container(port);
     let _proxy = Proxy::start(&project, &[(BLOB_HOST, port)]);
+    project.env("ARM_ACCESS_KEY", ACCOUNT_KEY);
 
-    stores::assert_follows_a_real_writer(
-        project.env("ARM_ACCESS_KEY", ACCOUNT_KEY),
-        "azurerm",
-        CONFIG,
-    );
+    stores::assert_finds_no_state(&project, "azurerm", CONFIG);
+    stores::assert_follows_a_real_writer(&project, "azurerm", CONFIG);
 
     project.env("ARM_ACCESS_KEY", "d3Jvbmc=").plan_fails().says("the credentials were refused");
 }

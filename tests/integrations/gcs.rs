@@ -28,12 +28,12 @@ fn it_follows_a_state_that_terraform_writes_and_locks() {
     let config = format!(
         "bucket = \"states\"\nprefix = \"network\"\nstorage_custom_endpoint = \"http://127.0.0.1:{port}/storage/v1/\""
     );
+    project.env("GOOGLE_OAUTH_ACCESS_TOKEN", "token");
 
-    stores::assert_follows_a_real_writer(
-        project.env("GOOGLE_OAUTH_ACCESS_TOKEN", "token"),
-        "gcs",
-        &config,
-    );
+    // Unlike Google, the emulator does not say whether it lacks the state or the bucket.
+    project.module(".", &stores::optional("gcs", &config)).init();
+    project.plan_fails().says("it was not found (HTTP 404)");
+    stores::assert_follows_a_real_writer(&project, "gcs", &config);
 }
 
 #[test]

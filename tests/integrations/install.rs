@@ -33,3 +33,22 @@ fn both_clis_find_the_installed_provider_with_the_block_it_prints() {
         project.plan().does_nothing();
     }
 }
+
+#[test]
+fn opentofu_goes_on_reading_its_xdg_directory() {
+    for cli in ["terraform", "tofu", "terraform-1.3"] {
+        let project = Project::empty().with_cli(tools::tool(cli));
+        let _proxy = Proxy::start(&project, &[]);
+        let mut install = Command::new(tools::provider());
+        install.arg("install").env_clear().env("HOME", project.home());
+        Output::from(install.env("XDG_CONFIG_HOME", project.home().join("xdg")).output().unwrap())
+            .succeeded();
+
+        assert!(!project.home().join(".terraform.d").exists());
+        project
+            .configure_cli("")
+            .module(".", "resource \"trigger_replace\" \"t\" {}")
+            .init()
+            .apply();
+    }
+}

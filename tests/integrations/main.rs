@@ -9,6 +9,7 @@ mod azure;
 mod encrypted;
 mod gcs;
 mod install;
+mod missing;
 mod null_resource;
 mod release;
 mod s3;

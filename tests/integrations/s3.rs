@@ -63,6 +63,7 @@ fn it_follows_a_state_that_terraform_writes_and_locks() {
     );
     project.env("AWS_ACCESS_KEY_ID", "key").env("AWS_SECRET_ACCESS_KEY", "secret");
 
+    stores::assert_finds_no_state(&project, "s3", &config);
     stores::assert_follows_a_real_writer(&project, "s3", &config);
 
     project

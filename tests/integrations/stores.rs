@@ -26,8 +26,43 @@ pub fn reader(backend: &str, config: &str, arguments: &str) -> String {
     )
 }
 
-/// Has the CLI write through its own backend, and follows it from absent to locked to applied, in
-/// the default workspace and in a named one.
+/// A root module that says whether there is a state.
+pub fn optional(backend: &str, config: &str) -> String {
+    format!(
+        "data \"trigger_outputs\" \"o\" {{\nbackend = \"{backend}\"\nconfig = {{\n{config}\n}}\noptional = true\n}}
+         output \"found\" {{ value = data.trigger_outputs.o.found }}"
+    )
+}
+
+/// A root module that refuses to plan until the workspace `prod` holds no resources.
+pub fn once_absent(backend: &str, config: &str) -> String {
+    format!(
+        r#"resource "module_gate" "gone" {{
+          provider = trigger
+          wait     = false
+          state {{
+            backend = "{backend}"
+            config = {{
+              {config}
+            }}
+            workspace = "prod"
+            absent    = true
+          }}
+        }}"#
+    )
+}
+
+/// For a store that nothing has been written to.
+pub fn assert_finds_no_state(project: &Project, backend: &str, config: &str) {
+    project.module(".", &reader(backend, config, "")).init();
+    project.plan_fails().says("there is no state yet").says("Apply the other root module first");
+    project.configure(&optional(backend, config)).run(&["plan"]).says("found = false");
+
+    project.edit("\"states\"", "\"typo\"").plan_fails().says("does not exist Check");
+}
+
+/// Has the CLI write through its own backend, and follows it from applied to locked to destroyed,
+/// in the default workspace and in a named one.
 pub fn assert_follows_a_real_writer(compute: &Project, backend: &str, config: &str) {
     let network = compute.neighbour("../network");
     network.module(
@@ -47,17 +82,14 @@ pub fn assert_follows_a_real_writer(compute: &Project, backend: &str, config: &s
             output "release" {{ value = module_gate.done.passed ? var.release : null }}"#
         ),
     );
-    compute
-        .module(".", &reader(backend, config, ""))
-        .init()
-        .plan_fails()
-        .says("there is no state yet");
+    compute.module(".", &reader(backend, config, "")).init();
 
     network.write("may-finish-v1", "").set("release", "v1").init().apply();
     compute.plan().says("release v1");
 
     let mut writing = network.set("release", "v2").start_apply(&[]);
     writing.until_logged("it does not exist");
+    compute.configure(&reader(backend, config, "ignore_lock = true")).plan().says("release v1");
     compute.configure(&reader(backend, config, "timeout = \"2m\"\ninterval = \"50ms\""));
     let mut waiting = compute.start_apply(&[]);
     waiting.until_logged("the state is locked");
@@ -72,6 +104,12 @@ pub fn assert_follows_a_real_writer(compute: &Project, backend: &str, config: &s
         .says("the state is empty");
     network.set("release", "v1").apply();
     compute.plan().says("release v1");
+
+    compute.configure(&once_absent(backend, config));
+    compute.plan_fails().says("still holds resources");
+    network.run(&["destroy", "-auto-approve"]);
+    compute.plan();
+    compute.configure(&reader(backend, config, ""));
 }
 
 /// The least that passes for a state with an output `release`.

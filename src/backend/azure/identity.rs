@@ -1,62 +1,19 @@
 //! Getting a Microsoft Entra token from the settings and `ARM_*` variables that the CLI reads.
 //!
-//! object_store can do this for storage only, and looking up an account's key needs another audience.
+//! As for the CLI, a way of signing in that lacks a setting is passed over, and one that fails is final.
 
-use reqwest::Client;
+use reqwest::{Client, Url};
 use serde::Deserialize;
 
-use crate::backend::config::{self, Config, env_text};
-use crate::backend::{USE_CLI, unsupported};
+use super::cloud::Environment;
+use crate::backend::config::{self, Config};
+use crate::backend::{service, unsupported};
 use crate::verdict::{Shut, Verdict};
-use crate::{net, process};
+use crate::{environment, net, process};
 
 const FEDERATION_AUDIENCE: &str = "api://AzureADTokenExchange";
 const INSTANCE_METADATA: &str = "http://169.254.169.254/metadata/identity/oauth2/token";
-
-/// Each of these selects a way of signing in, or a cloud, that is not supported.
-const UNSUPPORTED_VARIABLES: [&str; 5] = [
-    "ARM_CLIENT_CERTIFICATE",
-    "ARM_CLIENT_CERTIFICATE_PATH",
-    "ARM_ADO_PIPELINE_SERVICE_CONNECTION_ID",
-    "ARM_OIDC_AZURE_SERVICE_CONNECTION_ID",
-    "ARM_METADATA_HOSTNAME",
-];
-
-/// One of Azure's separate clouds.
-#[derive(Clone, Copy)]
-pub struct Environment {
-    pub storage_suffix: &'static str,
-    pub resource_manager: &'static str,
-    login: &'static str,
-}
-
-impl Environment {
-    pub fn named(name: &str) -> Result<Self, String> {
-        let (storage_suffix, resource_manager, login) = match name.to_lowercase().as_str() {
-            "public" | "global" => (
-                "core.windows.net",
-                "https://management.azure.com",
-                "https://login.microsoftonline.com",
-            ),
-            "usgovernment" => (
-                "core.usgovcloudapi.net",
-                "https://management.usgovcloudapi.net",
-                "https://login.microsoftonline.us",
-            ),
-            "china" => (
-                "core.chinacloudapi.cn",
-                "https://management.chinacloudapi.cn",
-                "https://login.chinacloudapi.cn",
-            ),
-            _ => {
-                return Err(format!(
-                    "\"environment\" must be \"public\", \"usgovernment\" or \"china\". For another, {USE_CLI}."
-                ));
-            }
-        };
-        Ok(Self { storage_suffix, resource_manager, login })
-    }
-}
+const AKS_TOKEN_FILE: &str = "AZURE_FEDERATED_TOKEN_FILE";
 
 #[derive(Deserialize)]
 pub struct Token {
@@ -71,6 +28,53 @@ pub fn setting(config: Config<'_>, key: &str) -> Option<String> {
     config.text_or_env(key, &[&variable(key)])
 }
 
+pub async fn token(
+    config: Config<'_>,
+    cloud: Environment,
+    resource: &str,
+    client: &Client,
+) -> Verdict<Token> {
+    let certificates = ["ARM_CLIENT_CERTIFICATE", "ARM_CLIENT_CERTIFICATE_PATH"];
+    if let Some(name) = certificates.iter().find(|name| environment::text(name).is_some()) {
+        return Err(unsupported(name));
+    }
+    let on_aks = switch(config, "use_aks_workload_identity").unwrap_or_default();
+    let from_aks = |name: &str| environment::text(name).filter(|_| on_aks);
+    let client_id = setting_or_file(config, "client_id").await?;
+    let client_id = agreed("client_id", client_id, from_aks("AZURE_CLIENT_ID"))?;
+    let tenant = agreed("tenant_id", setting(config, "tenant_id"), from_aks("AZURE_TENANT_ID"))?;
+
+    if let (Some(client_id), Some(tenant)) = (&client_id, &tenant) {
+        let mut form = Vec::new();
+        if let Some(secret) = setting_or_file(config, "client_secret").await? {
+            form.push(("client_secret", secret));
+        } else if (on_aks || switch(config, "use_oidc").unwrap_or_default())
+            && let Some(assertion) = federated_token(config, on_aks, client).await?
+        {
+            let kind = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
+            form.extend([("client_assertion_type", kind.into()), ("client_assertion", assertion)]);
+        }
+        if !form.is_empty() {
+            form.extend([
+                ("client_id", client_id.clone()),
+                ("grant_type", "client_credentials".into()),
+                ("scope", format!("{resource}/.default")),
+            ]);
+            let url = super::url(cloud.login, &[tenant, "oauth2", "v2.0", "token"])?;
+            let issued = service::json(client.post(url).form(&form)).await;
+            return issued.map_err(|shut| shut.during("signing in to Microsoft Entra"));
+        }
+    }
+    if switch(config, "use_msi").unwrap_or_default() {
+        from_managed_identity(config, client_id, resource, client).await
+    } else if switch(config, "use_cli").unwrap_or(true) {
+        from_azure_cli(setting(config, "subscription_id"), tenant, resource).await
+    } else {
+        Err(Shut::hopeless("no Azure credentials were found in \"config\" or the ARM_* variables")
+            .with_cure("A client secret or OIDC token also needs \"client_id\" and \"tenant_id\"."))
+    }
+}
+
 fn variable(key: &str) -> String {
     format!("ARM_{}", key.to_uppercase())
 }
@@ -79,90 +83,87 @@ fn switch(config: Config<'_>, key: &str) -> Option<bool> {
     config.flag_or_env(key, &variable(key))
 }
 
-/// The setting `key`, or else the text of the file that `KEY_file_path` names.
-fn setting_or_file(config: Config<'_>, key: &str) -> Verdict<Option<String>> {
+/// The setting `key`, or the text of the file that `KEY_file_path` names.
+async fn setting_or_file(config: Config<'_>, key: &str) -> Verdict<Option<String>> {
     let path_key = format!("{key}_file_path");
-    match (setting(config, key), setting(config, &path_key)) {
-        (None, Some(path)) => config::read_file(&path_key, &path).map(Some).map_err(Shut::hopeless),
-        (given, _) => Ok(given),
-    }
+    agreed(key, setting(config, key), text_of(&path_key, setting(config, &path_key)).await?)
 }
 
-pub async fn token(
-    config: Config<'_>,
-    environment: Environment,
-    resource: &str,
-    client: &Client,
-) -> Verdict<Token> {
-    if let Some(name) = UNSUPPORTED_VARIABLES.iter().find(|name| env_text(&[name]).is_some()) {
-        return Err(unsupported(name));
-    }
-    let on_aks = switch(config, "use_aks_workload_identity").unwrap_or_default();
-    let from_aks = |name: &str| env_text(&[name]).filter(|_| on_aks);
-    let client_id = setting_or_file(config, "client_id")?.or_else(|| from_aks("AZURE_CLIENT_ID"));
-    let tenant = setting(config, "tenant_id").or_else(|| from_aks("AZURE_TENANT_ID"));
+async fn text_of(key: &str, path: Option<String>) -> Verdict<Option<String>> {
+    let Some(path) = path else { return Ok(None) };
+    config::read_file(key, environment::expand_home(&path)).await.map(Some)
+}
 
-    let mut form = vec![
-        ("grant_type", "client_credentials".to_owned()),
-        ("scope", format!("{resource}/.default")),
-    ];
-    if let Some(secret) = setting_or_file(config, "client_secret")? {
-        form.push(("client_secret", secret));
-    } else if on_aks || switch(config, "use_oidc").unwrap_or_default() {
-        let assertion =
-            federated_token(config, from_aks("AZURE_FEDERATED_TOKEN_FILE"), client).await?;
-        form.push((
-            "client_assertion_type",
-            "urn:ietf:params:oauth:client-assertion-type:jwt-bearer".to_owned(),
-        ));
-        form.push(("client_assertion", assertion));
-    } else if switch(config, "use_msi").unwrap_or_default() {
-        return from_managed_identity(config, client_id, resource, client).await;
-    } else if switch(config, "use_cli").unwrap_or(true) {
-        return from_azure_cli(setting(config, "subscription_id"), tenant, resource).await;
-    } else {
-        return Err(Shut::hopeless(
-            "no Azure credentials were found in \"config\" or the ARM_* variables",
-        ));
+fn agreed(key: &str, one: Option<String>, other: Option<String>) -> Verdict<Option<String>> {
+    match (one.map(|one| one.trim().to_owned()), other) {
+        (Some(one), Some(other)) if one != other => {
+            Err(Shut::hopeless(format!("\"{key}\" is given twice, with different values"))
+                .with_cure(
+                    "Keep one of the setting, its file and the variable of AKS workload identity.",
+                ))
+        }
+        (one, other) => Ok(one.or(other)),
     }
-
-    let (client_id, tenant) = client_id
-        .zip(tenant)
-        .ok_or_else(|| Shut::hopeless("signing in needs both \"client_id\" and \"tenant_id\""))?;
-    form.push(("client_id", client_id));
-    let request =
-        client.post(format!("{}/{tenant}/oauth2/v2.0/token", environment.login)).form(&form);
-    net::json(request, net::BODY_LIMIT)
-        .await
-        .map_err(|shut| shut.during("signing in to Microsoft Entra"))
 }
 
 async fn federated_token(
     config: Config<'_>,
-    aks_file: Option<String>,
+    on_aks: bool,
     client: &Client,
-) -> Verdict<String> {
+) -> Verdict<Option<String>> {
+    let of_aks = || text_of(AKS_TOKEN_FILE, environment::text(AKS_TOKEN_FILE));
+    let mut token = setting_or_file(config, "oidc_token").await?;
+    if on_aks {
+        token = agreed("oidc_token", token, of_aks().await?)?;
+    }
+    if token.is_none() {
+        let requested = request_token(config, client).await;
+        token = requested.map_err(|shut| shut.during("requesting an OIDC token"))?;
+    }
+    // OpenTofu reads that file for any OIDC sign-in.
+    if token.is_none() { of_aks().await } else { Ok(token) }
+}
+
+/// Asks Azure Pipelines or GitHub Actions for the job's token.
+async fn request_token(config: Config<'_>, client: &Client) -> Verdict<Option<String>> {
     #[derive(Deserialize)]
     struct Issued {
+        #[serde(alias = "oidcToken")]
         value: String,
     }
 
-    if let Some(token) = setting_or_file(config, "oidc_token")? {
-        return Ok(token);
-    }
-    if let Some(path) = aks_file {
-        return config::read_file("AZURE_FEDERATED_TOKEN_FILE", &path).map_err(Shut::hopeless);
-    }
+    let of_job =
+        |key, variables: &[&str]| setting(config, key).or_else(|| environment::first(variables));
     let url =
-        setting(config, "oidc_request_url").or_else(|| env_text(&["ACTIONS_ID_TOKEN_REQUEST_URL"]));
-    let bearer = setting(config, "oidc_request_token")
-        .or_else(|| env_text(&["ACTIONS_ID_TOKEN_REQUEST_TOKEN"]));
-    let (url, bearer) = url.zip(bearer).ok_or_else(|| {
-        Shut::hopeless("OIDC is switched on, but there is no token or request URL")
-    })?;
-    let request = client.get(url).query(&[("audience", FEDERATION_AUDIENCE)]).bearer_auth(bearer);
-    let issued = net::json::<Issued>(request, net::BODY_LIMIT).await;
-    issued.map(|issued| issued.value).map_err(|shut| shut.during("requesting an OIDC token"))
+        of_job("oidc_request_url", &["ACTIONS_ID_TOKEN_REQUEST_URL", "SYSTEM_OIDCREQUESTURI"]);
+    let bearer =
+        of_job("oidc_request_token", &["ACTIONS_ID_TOKEN_REQUEST_TOKEN", "SYSTEM_ACCESSTOKEN"]);
+    let Some((url, bearer)) = url.zip(bearer) else { return Ok(None) };
+    let url = net::parse_url(&url).ok_or_else(|| Shut::hopeless("its address is not a URL"))?;
+    let connection = config.text("ado_service_connection_id").or_else(|| {
+        let older =
+            ["ARM_OIDC_AZURE_SERVICE_CONNECTION_ID", "AZURESUBSCRIPTION_SERVICE_CONNECTION_ID"];
+        of_job("ado_pipeline_service_connection_id", &older)
+    });
+    let request = match connection {
+        Some(id) => {
+            let url =
+                with_default(with_default(url, "api-version", "7.1"), "serviceConnectionId", &id);
+            client
+                .post(url)
+                .header("content-type", "application/json")
+                .header("content-length", "0")
+        }
+        None => client.get(with_default(url, "audience", FEDERATION_AUDIENCE)),
+    };
+    service::json(request.bearer_auth(bearer)).await.map(|issued: Issued| Some(issued.value))
+}
+
+fn with_default(mut url: Url, name: &str, value: &str) -> Url {
+    if url.query_pairs().all(|(given, _)| given != name) {
+        url.query_pairs_mut().append_pair(name, value);
+    }
+    url
 }
 
 async fn from_managed_identity(
@@ -171,18 +172,24 @@ async fn from_managed_identity(
     resource: &str,
     client: &Client,
 ) -> Verdict<Token> {
-    let endpoint = setting(config, "msi_endpoint");
-    let request = client
-        .get(endpoint.as_deref().unwrap_or(INSTANCE_METADATA))
-        .header("metadata", "true")
-        .query(&[
-            ("api-version", Some("2018-02-01")),
-            ("resource", Some(resource)),
-            ("client_id", client_id.as_deref()),
-        ]);
-    net::json(request, net::BODY_LIMIT)
-        .await
-        .map_err(|shut| shut.during("asking for the managed identity"))
+    // App Service and Container Apps have no instance metadata. OpenTofu finds their service.
+    let of_app = environment::text("IDENTITY_ENDPOINT").zip(environment::text("IDENTITY_HEADER"));
+    let (request, version) = match (setting(config, "msi_endpoint"), of_app) {
+        (None, Some((endpoint, secret))) => {
+            let secret = net::secret_header(&secret)?;
+            (client.get(endpoint).header("x-identity-header", secret), "2019-08-01")
+        }
+        (endpoint, _) => {
+            let endpoint = endpoint.as_deref().unwrap_or(INSTANCE_METADATA);
+            (client.get(endpoint).header("metadata", "true"), "2018-02-01")
+        }
+    };
+    let request = request.query(&[
+        ("api-version", Some(version)),
+        ("resource", Some(resource)),
+        ("client_id", client_id.as_deref()),
+    ]);
+    service::json(request).await.map_err(|shut| shut.during("asking for the managed identity"))
 }
 
 async fn from_azure_cli(

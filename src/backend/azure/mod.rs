@@ -1,30 +1,35 @@
 //! The `azurerm` backend: Azure Blob Storage.
 
+mod blob;
+mod cloud;
 mod identity;
+mod manager;
 
-use object_store::azure::{AzureConfigKey, MicrosoftAzure, MicrosoftAzureBuilder};
-use serde::Deserialize;
+use reqwest::Url;
 
-use self::identity::{Environment, setting};
-use super::config::{Config, Key};
-use super::object::{Bucket, Cloud, ObjectState, no_retries};
-use super::transport::Transport;
-use super::{Backend, Request, Source};
+use self::blob::{Access, Blob};
+use self::cloud::Environment;
+use self::identity::setting;
+use self::manager::Manager;
+use super::config::{self, Config, Key};
+use super::object::{self, Cloud, ObjectState};
+use super::{Backend, Request, Source, USE_CLI};
 use crate::net::{self, TlsOptions};
 use crate::value::Value;
-use crate::verdict::{Shut, Verdict};
+use crate::verdict::{Outlook, Shut, Verdict};
 
 pub const BACKEND: Backend = Backend {
     name: "azurerm",
     keys: &[
-        Key::text("storage_account_name").locating().required(),
-        Key::text("container_name").locating().required(),
+        Key::name("storage_account_name").locating().required(),
+        Key::name("container_name").locating().required(),
         Key::text("key").locating().required(),
         Key::text("environment").locating(),
         Key::text("access_key"),
         Key::text("sas_token"),
         Key::flag("use_azuread_auth"),
         Key::text("resource_group_name"),
+        Key::flag("lookup_blob_endpoint"),
         Key::text("subscription_id"),
         Key::text("tenant_id"),
         Key::text("client_id"),
@@ -36,132 +41,108 @@ pub const BACKEND: Backend = Backend {
         Key::text("oidc_token_file_path"),
         Key::text("oidc_request_url"),
         Key::text("oidc_request_token"),
+        Key::text("ado_pipeline_service_connection_id"),
+        Key::text("ado_service_connection_id"),
         Key::flag("use_aks_workload_identity"),
         Key::flag("use_msi"),
         Key::text("msi_endpoint"),
         Key::flag("use_cli"),
         Key::unused("snapshot"),
+        Key::unused("timeout_seconds"),
+        Key::unused("encryption_scope"),
+        Key::unsupported("client_certificate"),
+        Key::unsupported("client_certificate_path"),
+        Key::unsupported("client_certificate_password"),
+        Key::unsupported("customer_provided_key"),
+        Key::unsupported("metadata_host"),
+        Key::unsupported("endpoint"),
     ],
-    check: |config, _| {
-        config.text("environment").map_or(Ok(()), |name| Environment::named(&name).map(drop))
-    },
+    check,
     open,
 };
 
 const STORAGE_RESOURCE: &str = "https://storage.azure.com";
 
+fn check(config: Config<'_>, _workspace: Option<&str>) -> Result<(), String> {
+    let is_odd = |part: &str| part.is_empty() || object::is_dots(part);
+    if config.text("key").is_some_and(|key| key.split('/').any(is_odd)) {
+        return Err(format!(
+            "\"key\" has an empty, \".\" or \"..\" part. If that is meant, {USE_CLI}."
+        ));
+    }
+    config.text("environment").map_or(Ok(()), |name| Environment::named(&name).map(drop))
+}
+
 fn open(request: &Request<'_>) -> Result<Box<dyn Source>, String> {
     let config = request.config();
-    let mut key = config.text("key").unwrap_or_default();
-    key.extend(request.named_workspace().map(|workspace| format!("env:{workspace}")));
-    let azure = Azure {
-        config: request.config.clone(),
-        environment: Environment::named(
-            setting(config, "environment").as_deref().unwrap_or("public"),
-        )?,
-        account: config.name("storage_account_name")?,
-        container: config.name("container_name")?,
-    };
-    net::parse_url(&azure.endpoint())
-        .ok_or("\"storage_account_name\" must be an account's name.")?;
-    let container = format!("{}/{}", azure.endpoint(), azure.container);
-    ObjectState::open(request, azure, TlsOptions::default(), &container, &key)
+    let [account, container, key] = ["storage_account_name", "container_name", "key"]
+        .map(|key| config.text(key).unwrap_or_default());
+    let mut blob = format!("{container}/{key}");
+    blob.extend(request.named_workspace().map(|workspace| format!("env:{workspace}")));
+    let cloud = Environment::chosen(config)?;
+    let location = format!("az://{account}/{blob}");
+    let azure = Azure { config: request.config.clone(), cloud, account, blob };
+    Ok(ObjectState::open(request, location, azure))
 }
 
 struct Azure {
     config: Value,
-    environment: Environment,
+    cloud: Environment,
     account: String,
-    container: String,
+    /// With its container.
+    blob: String,
 }
 
 impl Cloud for Azure {
-    type Store = MicrosoftAzure;
+    type Session = Blob;
 
-    async fn connect(&self, transport: &Transport) -> Verdict<MicrosoftAzure> {
-        let (kind, secret) = self.credential(transport).await?;
-        net::secret_header(&secret)?;
-        MicrosoftAzureBuilder::new()
-            .with_http_connector(transport.clone())
-            .with_retry(no_retries())
-            .with_endpoint(self.endpoint())
-            .with_account(&self.account)
-            .with_container_name(&self.container)
-            .with_config(kind, secret)
-            .build()
-            .map_err(|_| Shut::hopeless("the access key or SAS token is malformed"))
-    }
-
-    /// The lease is the lock. The metadata that the CLI adds to it outlives a broken lease.
-    async fn is_locked(&self, bucket: &Bucket<MicrosoftAzure>) -> Verdict<bool> {
-        let headers = bucket.state_headers().await?;
-        Ok(headers.get("x-ms-lease-status").is_some_and(|status| status == "locked"))
+    async fn connect(&self) -> Verdict<Blob> {
+        let (config, client) = (Config(&self.config), net::client(&TlsOptions::default())?);
+        let is_on = |key, variable| config.flag_or_env(key, variable).unwrap_or_default();
+        let must_look_up = is_on("lookup_blob_endpoint", "ARM_USE_DNS_ZONE_ENDPOINT");
+        let mut manager = None;
+        if must_look_up {
+            manager = Some(Manager::connect(config, self.cloud, &client).await?);
+        }
+        let access = if let Some(key) = setting(config, "access_key") {
+            Access::AccountKey(key)
+        } else if let Some(signature) = setting(config, "sas_token") {
+            Access::Signature(signature)
+        } else if is_on("use_azuread_auth", "ARM_USE_AZUREAD")
+            || config.text("resource_group_name").is_none()
+        {
+            let token = identity::token(config, self.cloud, STORAGE_RESOURCE, &client).await?;
+            Access::Token(token.access_token)
+        } else {
+            let manager = match &mut manager {
+                Some(manager) => manager,
+                unset => unset.insert(Manager::connect(config, self.cloud, &client).await?),
+            };
+            Access::AccountKey(manager.key().await?)
+        };
+        let url = object::address(&self.endpoint(manager, must_look_up).await?, &self.blob);
+        Ok(Blob { client, account: self.account.clone(), url, access })
     }
 }
 
 impl Azure {
-    fn endpoint(&self) -> String {
-        format!("https://{}.blob.{}", self.account, self.environment.storage_suffix)
-    }
-
-    async fn credential(&self, transport: &Transport) -> Verdict<(AzureConfigKey, String)> {
-        let config = Config(&self.config);
-        if let Some(key) = setting(config, "access_key") {
-            return Ok((AzureConfigKey::AccessKey, key));
-        }
-        if let Some(sas) = setting(config, "sas_token") {
-            return Ok((AzureConfigKey::SasKey, sas));
-        }
-        let uses_entra =
-            config.flag_or_env("use_azuread_auth", "ARM_USE_AZUREAD").unwrap_or_default();
-        match config.text("resource_group_name").filter(|_| !uses_entra) {
-            Some(group) => {
-                Ok((AzureConfigKey::AccessKey, self.look_up_key(transport, &group).await?))
-            }
-            None => {
-                let token =
-                    identity::token(config, self.environment, STORAGE_RESOURCE, &transport.client)
-                        .await?;
-                Ok((AzureConfigKey::Token, token.access_token))
+    /// Terraform looks the address up whenever it looks up the key. OpenTofu never does.
+    async fn endpoint(&self, manager: Option<Manager>, must_look_up: bool) -> Verdict<Url> {
+        if let Some(manager) = manager {
+            match manager.blob_endpoint().await {
+                Err(shut) if !must_look_up && !matches!(shut.outlook, Outlook::Busy(_)) => {}
+                found => return found,
             }
         }
+        url(&format!("{}.blob.{}", self.account, self.cloud.storage_suffix), &[])
     }
+}
 
-    /// What the CLI does by default. Many identities may list an account's keys and not read its blobs.
-    async fn look_up_key(&self, transport: &Transport, group: &str) -> Verdict<String> {
-        #[derive(Deserialize)]
-        struct Keys {
-            keys: Vec<AccountKey>,
-        }
-        #[derive(Deserialize)]
-        struct AccountKey {
-            value: String,
-        }
-
-        let (config, manager) = (Config(&self.config), self.environment.resource_manager);
-        let token = identity::token(config, self.environment, manager, &transport.client).await?;
-        let subscription =
-            setting(config, "subscription_id").or(token.subscription).ok_or_else(|| {
-                Shut::hopeless("\"subscription_id\" is needed to look up the account's key")
-            })?;
-        let url = format!(
-            "{manager}/subscriptions/{subscription}/resourceGroups/{group}/providers/Microsoft.Storage\
-             /storageAccounts/{}/listKeys?api-version=2023-01-01",
-            self.account
-        );
-        let request = transport
-            .client
-            .post(url)
-            .bearer_auth(token.access_token)
-            .header("content-length", "0");
-        let listed = net::json::<Keys>(request, net::BODY_LIMIT)
-            .await
-            .map_err(|shut| shut.during("looking up the account's key"))?;
-        listed
-            .keys
-            .into_iter()
-            .next()
-            .map(|key| key.value)
-            .ok_or_else(|| Shut::hopeless("the account has no keys"))
+/// An HTTPS address in which each of `segments` stays one segment.
+fn url(host: &str, segments: &[&str]) -> Verdict<Url> {
+    let mut url = config::endpoint("storage_account_name", host).map_err(Shut::hopeless)?;
+    if let Ok(mut path) = url.path_segments_mut() {
+        path.extend(segments);
     }
+    Ok(url)
 }

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use crate::backend::cli_config::HostSettings;
 use crate::backend::state::{MAX_OUTPUTS_BYTES, RawOutput};
 use crate::backend::{passing, service};
-use crate::net::{self, TlsOptions};
+use crate::net::{self, Purpose, TlsOptions};
 use crate::verdict::{Shut, Verdict};
 
 /// Stops a server that never runs out of pages.
@@ -71,7 +71,7 @@ impl Api {
             Some(token) => token.to_owned(),
             None => settings.token(host.authority()).await?,
         };
-        let client = net::client(&TlsOptions::default())?;
+        let client = net::client_for(Purpose::Api, &TlsOptions::default())?;
         let headers = HeaderMap::from_iter([(
             AUTHORIZATION,
             net::secret_header(&format!("Bearer {token}"))?,

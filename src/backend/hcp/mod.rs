@@ -23,7 +23,7 @@ pub const BACKEND: Backend = Backend {
     name: "remote",
     keys: &[
         Key::text("hostname").locating(),
-        Key::text("organization").locating().required(),
+        Key::name("organization").locating().required(),
         Key::section("workspaces", &[Key::text("name").locating(), Key::text("prefix").locating()]),
         Key::text("token"),
     ],
@@ -65,7 +65,7 @@ fn open(request: &Request<'_>) -> Result<Box<dyn Source>, String> {
     }
     Ok(Box::new(HcpState {
         host: config::endpoint("hostname", &hostname)?,
-        organization: config.name("organization")?,
+        organization: config.text("organization").unwrap_or_default(),
         workspace,
         token: config.text("token"),
         wanted: request.wanted.clone(),

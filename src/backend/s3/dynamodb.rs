@@ -1,11 +1,12 @@
 //! The lock that older S3 configurations keep in DynamoDB.
 
-use object_store::aws::{AmazonS3, AwsAuthorizer};
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::json;
 
-use super::Account;
-use crate::backend::object::{Bucket, unusable};
+use crate::backend::aws::{Account, Call, Keys};
+use crate::backend::service::{self, Refusal};
 use crate::net;
 use crate::verdict::Verdict;
 
@@ -15,25 +16,31 @@ struct GetItemReply {
     item: Option<IgnoredAny>,
 }
 
-pub async fn has_lock(
-    account: &Account<'_>,
-    bucket: &Bucket<AmazonS3>,
-    table: &str,
-    lock_id: &str,
-) -> Verdict<bool> {
-    let endpoint = account.endpoint("dynamodb")?;
-    let body = serde_json::json!({"TableName": table, "Key": {"LockID": {"S": lock_id}}, "ConsistentRead": true}).to_string();
-    let mut signed = http::Request::post(endpoint.as_str())
-        .header("content-type", "application/x-amz-json-1.0")
-        .header("x-amz-target", "DynamoDB_20120810.GetItem")
-        .body(body.clone().into())
-        .map_err(|_| unusable())?;
-    let credential = bucket.store.credentials().get_credential().await.map_err(|_| unusable())?;
-    AwsAuthorizer::new(&credential, "dynamodb", &account.region)
-        .try_authorize(&mut signed, None)
-        .map_err(|_| unusable())?;
-
-    let request =
-        bucket.transport.client.post(endpoint).headers(signed.headers().clone()).body(body);
-    Ok(net::json::<GetItemReply>(request, net::BODY_LIMIT).await?.item.is_some())
+/// A table that is gone or may not be read holds no lock: the CLI too reads the state without it.
+pub async fn has_lock(account: &Account, keys: &Keys, table: &str, id: &str) -> Verdict<bool> {
+    let body = json!({"TableName": table, "Key": {"LockID": {"S": id}}, "ConsistentRead": true});
+    let headers = [
+        (CONTENT_TYPE, "application/x-amz-json-1.0"),
+        (HeaderName::from_static("x-amz-target"), "DynamoDB_20120810.GetItem"),
+    ];
+    let call = Call {
+        service: "dynamodb",
+        region: &account.region,
+        url: account.endpoint("dynamodb", &account.region)?,
+        headers: HeaderMap::from_iter(
+            headers.map(|(name, text)| (name, HeaderValue::from_static(text))),
+        ),
+        body: Some(body.to_string()),
+    };
+    let response = account.send(keys, call).await?;
+    if response.status().is_success() {
+        return Ok(service::parse::<GetItemReply>(response, net::BODY_LIMIT).await?.item.is_some());
+    }
+    match Refusal::read(response).await {
+        refusal if refusal.is_passing() => Err(refusal.into()),
+        _ => {
+            tracing::warn!("the DynamoDB table cannot be read, so its lock is not seen");
+            Ok(false)
+        }
+    }
 }

@@ -44,7 +44,7 @@ pub const KIND: Kind = Kind {
 };
 
 fn target(block: &Value) -> Value {
-    if [OUTPUTS.of(block), EXPECT.of(block), ABSENT.of(block)].into_iter().any(Value::is_unknown) {
+    if OUTPUTS.of(block).is_unknown() || EXPECT.of(block).is_unknown() {
         return Value::UNKNOWN;
     }
     let location = match BACKEND.read(block) {
@@ -58,10 +58,8 @@ fn target(block: &Value) -> Value {
     let expected = EXPECT.of(block).entries().into_iter().flatten();
     let expected =
         expected.map(|(name, value)| Value::List(vec![name.as_str().into(), value.clone()]));
-    let mut parts = vec![location, Value::List(outputs), Value::List(expected.collect())];
-    // Only when set, so that the target of every other block keeps its hash.
-    parts.extend(is_set(&ABSENT, block).then(|| ABSENT.name().into()));
-    Value::List(parts)
+    let parts = vec![location, Value::List(outputs), Value::List(expected.collect())];
+    super::absent::target(&ABSENT, block, Value::List(parts))
 }
 
 pub fn validate(block: &Value) -> Result<(), Diagnostic> {

@@ -129,7 +129,10 @@ fn what_waiting_cannot_cure_fails_at_once() {
 fn a_setting_that_would_be_ignored_is_refused_at_validate() {
     let compute = Project::new(&reader(LOCAL));
     for (arguments, advice) in [
-        ("backend = \"local\"\nconfig = { pth = \"x\" }", "It reads \"path\", \"workspace_dir\""),
+        (
+            "backend = \"local\"\nconfig = { pth = \"x\" }",
+            "much like \"path\". It reads \"path\", \"workspace_dir\"",
+        ),
         (
             "backend = \"local\"\nconfig = { path = \"x\" }\nworkspace = \"prod\"",
             "would ignore \"path\"",
@@ -138,8 +141,12 @@ fn a_setting_that_would_be_ignored_is_refused_at_validate() {
         ("backend = \"local\"\nworkspace = \"\"", "Invalid value for \"workspace\""),
         ("backend = \"s3\"\nconfig = { key = \"k\" }", "needs \"bucket\""),
         (
-            "backend = \"s3\"\nconfig = { bucket = \"b\", key = \"k\", use_fips_endpoint = true }",
-            "backend = \"cli\"",
+            "backend = \"s3\"\nconfig = { bucket = \"b\", key = \"k\", no_proxy = \"*\" }",
+            "does not support \"no_proxy\"",
+        ),
+        (
+            "backend = \"s3\"\nconfig = { bucket = \"s3://b\", key = \"k\" }",
+            "\"bucket\" must be a name",
         ),
         ("backend = \"gcs\"\nconfig = { bucket = [\"b\"] }", "\"bucket\" must be a string"),
         ("backend = \"remote\"\nconfig = { organization = \"o\" }", "workspaces = { name"),
@@ -147,10 +154,13 @@ fn a_setting_that_would_be_ignored_is_refused_at_validate() {
     ] {
         compute.configure(&reader(arguments)).validate_fails().says(advice);
     }
+    let secret_key = "backend = \"local\"\nconfig = { (local.key) = 1 }";
+    compute.write("key.tf", "locals { key = \"hunter2\" }").configure(&reader(secret_key));
+    compute.validate_fails().says("does not know").never_says("hunter2");
     let switched_off =
-        "backend = \"s3\"\nconfig = { bucket = \"b\", key = \"k\", use_fips_endpoint = var.fips }";
+        "backend = \"s3\"\nconfig = { bucket = \"b\", key = \"k\", use_new_feature = var.new }";
     compute
-        .configure(&(reader(switched_off) + "variable \"fips\" { default = false }"))
+        .configure(&(reader(switched_off) + "variable \"new\" { default = false }"))
         .run(&["validate"]);
 }
 

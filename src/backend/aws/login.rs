@@ -1,0 +1,133 @@
+//! The sessions that `aws sso login` and `aws login` leave in the home directory. Their files are
+//! the AWS CLI's, and are never written here.
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use ring::digest::{Algorithm, SHA1_FOR_LEGACY_USE_ONLY, SHA256, digest};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+use super::profiles::Profile;
+use super::{Account, Keys};
+use crate::backend::{object, service};
+use crate::verdict::{Shut, Verdict};
+use crate::{environment, net, process, text_file};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct SsoToken {
+    access_token: String,
+    expires_at: Option<String>,
+    refresh_token: Option<String>,
+    client_id: Option<String>,
+    client_secret: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ConsoleLogin {
+    access_token: ConsoleKeys,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ConsoleKeys {
+    #[serde(flatten)]
+    keys: Keys,
+    expires_at: String,
+}
+
+pub async fn from_sso(account: &Account, profile: &Profile) -> Verdict<Keys> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Issued {
+        role_credentials: Keys,
+    }
+
+    let lacks = |what: &str| Shut::hopeless(format!("its SSO settings lack {what}"));
+    let (portal, cache_key) = match profile.get("sso_session") {
+        Some(name) => {
+            let session = account.profiles.get(&format!("sso-session {name}"));
+            (session.ok_or_else(|| lacks("the [sso-session] that it names"))?, name)
+        }
+        None => (profile, profile.get("sso_start_url").ok_or_else(|| lacks("sso_start_url"))?),
+    };
+    let region = portal.get("sso_region").ok_or_else(|| lacks("sso_region"))?;
+    let account_id = profile.get("sso_account_id").ok_or_else(|| lacks("sso_account_id"))?;
+    let role = profile.get("sso_role_name").ok_or_else(|| lacks("sso_role_name"))?;
+
+    let issued = async {
+        let token = sso_token(account, region, cache_key).await?;
+        let url = object::address(&account.endpoint("sso", region)?, "federation/credentials");
+        let request =
+            account.client.get(url).query(&[("account_id", account_id), ("role_name", role)]);
+        service::json::<Issued>(
+            request.header("x-amz-sso_bearer_token", net::secret_header(&token)?),
+        )
+        .await
+    };
+    issued.await.map(|issued| issued.role_credentials).map_err(|shut| {
+        match shut.during("AWS SSO") {
+            shut if shut.is_hopeless() && shut.cure.is_none() => {
+                shut.with_cure("Run `aws sso login`.")
+            }
+            shut => shut,
+        }
+    })
+}
+
+async fn sso_token(account: &Account, region: &str, cache_key: &str) -> Verdict<String> {
+    let directory = environment::expand_home("~/.aws/sso/cache");
+    let cached: Option<SsoToken> =
+        read(&cache_file(directory, &SHA1_FOR_LEGACY_USE_ONLY, cache_key)).await;
+    let token = cached.ok_or_else(no_session)?;
+    if token.expires_at.as_deref().is_some_and(is_ahead) {
+        return Ok(token.access_token);
+    }
+    let renewal = json!({
+        "grantType": "refresh_token",
+        "refreshToken": token.refresh_token.ok_or_else(no_session)?,
+        "clientId": token.client_id,
+        "clientSecret": token.client_secret,
+    });
+    let request =
+        account.client.post(object::address(&account.endpoint("sso_oidc", region)?, "token"));
+    let request = request.header("content-type", "application/json").body(renewal.to_string());
+    service::json(request).await.map(|renewed: SsoToken| renewed.access_token)
+}
+
+pub async fn from_console(profile_name: &str, session: &str) -> Verdict<Keys> {
+    let directory = environment::path("AWS_LOGIN_CACHE_DIRECTORY")
+        .unwrap_or_else(|| environment::expand_home("~/.aws/login/cache"));
+    let path = cache_file(directory, &SHA256, session);
+    let mut login = read::<ConsoleLogin>(&path).await;
+    if login.as_ref().is_some_and(|login| !is_ahead(&login.access_token.expires_at)) {
+        // The keys last 15 minutes, and renewing them rewrites the file. The AWS CLI does that.
+        let mut renew = process::command("aws");
+        renew.args(["configure", "export-credentials"]).env("AWS_PROFILE", profile_name);
+        // The file shows whether it worked.
+        let _ = process::status(renew, |_| {}).await;
+        login = read(&path).await;
+    }
+    let current = login.map(|login| login.access_token).filter(|keys| is_ahead(&keys.expires_at));
+    current.map(|current| current.keys).ok_or_else(|| no_session().with_cure("Run `aws login`."))
+}
+
+fn cache_file(directory: PathBuf, algorithm: &'static Algorithm, key: &str) -> PathBuf {
+    directory.join(format!("{}.json", hex::encode(digest(algorithm, key.as_bytes()))))
+}
+
+async fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    serde_json::from_str(&text_file::read(path).await.ok()?).ok()
+}
+
+fn is_ahead(time: &str) -> bool {
+    // Older AWS CLIs write "UTC" for "Z".
+    time.replace("UTC", "Z").parse().is_ok_and(|time: Timestamp| time > Timestamp::now())
+}
+
+fn no_session() -> Shut {
+    Shut::hopeless("there is no login, or it has expired")
+}

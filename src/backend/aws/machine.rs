@@ -1,0 +1,116 @@
+//! The role of the container or instance that the CLI runs in.
+
+use reqwest::Url;
+use reqwest::header::{AUTHORIZATION, HeaderMap};
+use url::Host;
+
+use super::{Account, Keys};
+use crate::backend::{config, service};
+use crate::verdict::{Outlook, Shut, Verdict};
+use crate::{environment, net};
+
+/// Where ECS and EKS hand out keys.
+const CONTAINER_HOSTS: [&str; 3] = ["169.254.170.2", "169.254.170.23", "[fd00:ec2::23]"];
+
+const ROLES: &str = "/latest/meta-data/iam/security-credentials/";
+
+pub async fn keys(account: &Account) -> Verdict<Keys> {
+    if let Some(keys) = of_container(account).await? {
+        return Ok(keys);
+    }
+    of_instance(account).await?.ok_or_else(|| Shut {
+        cure: account.profiles.skipped_file.clone(),
+        ..Shut::hopeless(
+            "no AWS credentials were found in \"config\", the environment, a profile or the \
+             machine's role",
+        )
+    })
+}
+
+pub async fn of_container(account: &Account) -> Verdict<Option<Keys>> {
+    const TOKEN_FILE: &str = "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE";
+    let relative = environment::text("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI");
+    let address = relative.map(|path| format!("http://{}{path}", CONTAINER_HOSTS[0]));
+    let Some(address) = address.or_else(|| environment::text("AWS_CONTAINER_CREDENTIALS_FULL_URI"))
+    else {
+        return Ok(None);
+    };
+    let url = net::parse_url(&address).filter(may_be_told_the_token).ok_or_else(|| {
+        Shut::hopeless("the container's credentials address must be https, loopback, ECS or EKS")
+    })?;
+    let token = match environment::path(TOKEN_FILE) {
+        Some(path) => Some(config::read_file(TOKEN_FILE, path).await?),
+        None => environment::text("AWS_CONTAINER_AUTHORIZATION_TOKEN"),
+    };
+    let mut request = account.client.get(url);
+    if let Some(token) = token {
+        request = request.header(AUTHORIZATION, net::secret_header(&token)?);
+    }
+    service::json(request).await.map(Some).map_err(|shut| shut.during("the container's role"))
+}
+
+fn may_be_told_the_token(url: &Url) -> bool {
+    let is_loopback = match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    };
+    is_loopback
+        || url.scheme() == "https"
+        || url.host_str().is_some_and(|host| CONTAINER_HOSTS.contains(&host))
+}
+
+pub async fn of_instance(account: &Account) -> Verdict<Option<Keys>> {
+    let is_disabled = account.config().flag("skip_metadata_api_check").unwrap_or_else(|| {
+        environment::text("AWS_EC2_METADATA_DISABLED")
+            .is_some_and(|flag| flag.eq_ignore_ascii_case("true"))
+    });
+    if is_disabled {
+        return Ok(None);
+    }
+    let address = config::endpoint("ec2_metadata_service_endpoint", &metadata_address(account));
+    match ask_instance(account, &address.map_err(Shut::hopeless)?.origin().ascii_serialization())
+        .await
+    {
+        Err(shut) if matches!(shut.outlook, Outlook::Busy(_)) => {
+            Err(shut.during("the instance's role"))
+        }
+        answer => Ok(answer.unwrap_or_default()),
+    }
+}
+
+async fn ask_instance(account: &Account, base: &str) -> Verdict<Option<Keys>> {
+    let mut headers = HeaderMap::new();
+    let request = account.client.put(format!("{base}/latest/api/token"));
+    let request = request.header("x-aws-ec2-metadata-token-ttl-seconds", "300").body("");
+    match service::try_metadata(request).await? {
+        Some(token) => {
+            drop(headers.insert("x-aws-ec2-metadata-token", net::secret_header(&token)?))
+        }
+        None if account.shared_flag("AWS_EC2_METADATA_V1_DISABLED", "ec2_metadata_v1_disabled") => {
+            return Ok(None);
+        }
+        // The token's answer does not reach a container that is a network hop too far.
+        None => {}
+    }
+    let get = |role: &str| {
+        let request = account.client.get(format!("{base}{ROLES}{role}"));
+        service::try_metadata(request.headers(headers.clone()))
+    };
+    let roles = get("").await?.unwrap_or_default();
+    let Some(role) = roles.lines().next() else { return Ok(None) };
+    Ok(get(role).await?.and_then(|keys| serde_json::from_str(&keys).ok()))
+}
+
+fn metadata_address(account: &Account) -> String {
+    let setting = |key: &str, older: &[&str]| {
+        let variable = format!("AWS_{}", key.to_uppercase());
+        let given = account.config().text_or_env(key, &[&[variable.as_str()], older].concat());
+        given.or_else(|| account.in_profile(key).map(str::to_owned))
+    };
+    setting("ec2_metadata_service_endpoint", &["AWS_METADATA_URL"]).unwrap_or_else(|| {
+        let mode = setting("ec2_metadata_service_endpoint_mode", &[]);
+        let is_ipv6 = mode.is_some_and(|mode| mode.eq_ignore_ascii_case("ipv6"));
+        if is_ipv6 { "http://[fd00:ec2::254]" } else { "http://169.254.169.254" }.to_owned()
+    })
+}

@@ -1,0 +1,170 @@
+//! Signing in to AWS as the CLI's `s3` backend does, and signing requests.
+//!
+//! The Rust SDKs choose among profiles and variables by other rules than Go's, so the choice is
+//! made here. reqsign makes the signatures.
+
+mod chain;
+mod endpoint;
+pub mod ini;
+mod login;
+mod machine;
+mod profiles;
+mod sts;
+
+use std::path::PathBuf;
+
+use reqsign_aws_v4::{Credential, RequestSigner};
+use reqsign_core::SignRequest;
+use reqwest::header::{HOST, HeaderMap};
+use reqwest::{Client, Method, Response, Url};
+use ring::digest::{SHA256, digest};
+use serde::Deserialize;
+
+use self::profiles::Profiles;
+use super::config::{self, Config};
+use super::{service, signing};
+use crate::environment;
+use crate::net::{self, TlsOptions};
+use crate::value::Value;
+use crate::verdict::{Shut, Verdict};
+
+/// The backend's settings, joined with the environment and the AWS profile.
+pub(super) struct Account {
+    settings: Value,
+    profiles: Profiles,
+    /// The profile that `config` or a variable asks for.
+    named_profile: Option<String>,
+    pub region: String,
+    client: Client,
+}
+
+/// An identity's keys, in each spelling that AWS has for them.
+#[derive(Deserialize)]
+pub(super) struct Keys {
+    #[serde(rename = "AccessKeyId", alias = "accessKeyId")]
+    id: String,
+    #[serde(rename = "SecretAccessKey", alias = "secretAccessKey")]
+    secret: String,
+    #[serde(rename = "SessionToken", alias = "sessionToken", alias = "Token")]
+    token: Option<String>,
+}
+
+/// A request to be signed.
+pub(super) struct Call<'a> {
+    pub service: &'a str,
+    pub region: &'a str,
+    pub url: Url,
+    pub headers: HeaderMap,
+    /// With a body it is a POST, and otherwise a GET.
+    pub body: Option<String>,
+}
+
+impl Account {
+    pub async fn load(settings: &Value) -> Verdict<Self> {
+        let config = Config(settings);
+        let profiles = Profiles::load(config).await;
+        let named_profile = config.text_or_env("profile", &["AWS_PROFILE", "AWS_DEFAULT_PROFILE"]);
+        let profile = profiles.selected(named_profile.as_deref());
+        let in_profile = |key| profile?.get(key).map(str::to_owned);
+
+        let region = config.text_or_env("region", &["AWS_REGION", "AWS_DEFAULT_REGION"]);
+        let region = region.or_else(|| in_profile("region"));
+        let region = region
+            .ok_or_else(|| Shut::hopeless("no region is set; set \"region\" or AWS_REGION"))?;
+        let bundle = config.text_or_env("custom_ca_bundle", &["AWS_CA_BUNDLE"]);
+        let ca_pem = match bundle.or_else(|| in_profile("ca_bundle")) {
+            Some(path) => Some(config::read_file("custom_ca_bundle", expand(&path)).await?),
+            None => None,
+        };
+        let insecure = config.flag("insecure").unwrap_or_default();
+        Ok(Self {
+            client: net::client(&TlsOptions { ca_pem, insecure, ..TlsOptions::default() })?,
+            region: config::plain_name("region", region).map_err(Shut::hopeless)?,
+            settings: settings.clone(),
+            profiles,
+            named_profile,
+        })
+    }
+
+    pub fn config(&self) -> Config<'_> {
+        Config(&self.settings)
+    }
+
+    /// Signs a request and sends it.
+    pub async fn send(&self, keys: &Keys, call: Call<'_>) -> Verdict<Response> {
+        let method = if call.body.is_some() { Method::POST } else { Method::GET };
+        let body_hash = digest(&SHA256, call.body.as_deref().unwrap_or_default().as_bytes());
+        // S3 checks the signature against the path with its slashes unescaped. They are escaped
+        // only for a key with dots, in `object::address`.
+        let unsigned = http::Request::builder()
+            .method(&method)
+            .uri(call.url.as_str().replace("%2F", "/"))
+            .header("x-amz-content-sha256", hex::encode(body_hash))
+            .body(());
+        let (mut parts, ()) = unsigned.map_err(|_| unsignable())?.into_parts();
+        parts.headers.extend(call.headers);
+        RequestSigner::new(call.service, call.region)
+            .sign_request(&signing::crypto(), &mut parts, Some(&keys.credential()?), None)
+            .await
+            .map_err(|_| unsignable())?;
+        parts.headers.remove(HOST);
+
+        let request = self.client.request(method, call.url).headers(parts.headers);
+        service::send(match call.body {
+            Some(body) => request.body(body),
+            None => request,
+        })
+        .await
+    }
+
+    /// A variable, or else a setting of the selected profile.
+    fn shared(&self, variable: &str, key: &str) -> Option<String> {
+        environment::text(variable).or_else(|| self.in_profile(key).map(str::to_owned))
+    }
+
+    fn shared_flag(&self, variable: &str, key: &str) -> bool {
+        self.shared(variable, key).is_some_and(|flag| flag.eq_ignore_ascii_case("true"))
+    }
+
+    fn in_profile(&self, key: &str) -> Option<&str> {
+        self.profiles.selected(self.named_profile.as_deref())?.get(key)
+    }
+}
+
+impl Keys {
+    fn new(id: Option<String>, secret: Option<String>, token: Option<String>) -> Option<Self> {
+        Some(Self { id: id?, secret: secret?, token })
+    }
+
+    fn credential(&self) -> Verdict<Credential> {
+        let session_token = self.token.clone().filter(|token| !token.is_empty());
+        for sent_in_a_header in session_token.iter().chain([&self.id]) {
+            net::secret_header(sent_in_a_header)?;
+        }
+        Ok(Credential {
+            access_key_id: self.id.clone(),
+            secret_access_key: self.secret.clone(),
+            session_token,
+            expires_in: None,
+        })
+    }
+}
+
+/// A file's path with `~`, `$NAME` and `${NAME}` filled in, as the CLI does for AWS's files.
+fn expand(path: &str) -> PathBuf {
+    let mut parts = path.split('$');
+    let mut expanded = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let end = part.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(part.len());
+        let braced = part.strip_prefix('{').and_then(|part| part.split_once('}'));
+        match braced.unwrap_or_else(|| part.split_at(end)) {
+            ("", rest) => expanded.extend(["$", rest]),
+            (name, rest) => expanded.extend([&environment::text(name).unwrap_or_default(), rest]),
+        }
+    }
+    environment::expand_home(&expanded)
+}
+
+fn unsignable() -> Shut {
+    Shut::hopeless("a request cannot be signed with these settings")
+}

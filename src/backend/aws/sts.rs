@@ -1,0 +1,154 @@
+//! The three calls of AWS's Security Token Service that signing in takes.
+
+use reqwest::Response;
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::profiles::Profile;
+use super::{Account, Call, Keys};
+use crate::backend::config::Config;
+use crate::backend::service;
+use crate::net;
+use crate::verdict::Verdict;
+
+/// The shortest that STS allows, and so within any `duration`. A session that runs out is renewed.
+const SESSION_SECONDS: &str = "900";
+
+/// A role and the limits on its session, as STS's parameters.
+pub struct Role(Vec<(String, String)>);
+
+#[derive(Deserialize)]
+struct Reply<T> {
+    #[serde(
+        rename = "AssumeRoleResult",
+        alias = "AssumeRoleWithWebIdentityResult",
+        alias = "GetCallerIdentityResult"
+    )]
+    result: T,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Assumed {
+    credentials: Keys,
+}
+
+impl Role {
+    pub fn from_config(config: Config<'_>) -> Option<Self> {
+        // Before Terraform 1.6 the settings stood at the top level, some with a prefix.
+        let (config, prefix) = match config.section("assume_role") {
+            section if section.text("role_arn").is_some() => (section, ""),
+            _ => (config, "assume_role_"),
+        };
+        let mut role = Self::new(config.text("role_arn")?, config.text("session_name"));
+        role.add("ExternalId", config.text("external_id"));
+        role.add("SourceIdentity", config.text("source_identity"));
+        role.add_policies(config, prefix);
+        for (number, (key, value)) in (1..).zip(config.map(&format!("{prefix}tags"))) {
+            role.add(&format!("Tags.member.{number}.Key"), Some(key));
+            role.add(&format!("Tags.member.{number}.Value"), Some(value));
+        }
+        for (number, key) in (1..).zip(config.list(&format!("{prefix}transitive_tag_keys"))) {
+            role.add(&format!("TransitiveTagKeys.member.{number}"), Some(key));
+        }
+        Some(role)
+    }
+
+    pub fn from_web_identity(config: Config<'_>) -> Option<Self> {
+        let mut role = Self::new(
+            config.text_or_env("role_arn", &["AWS_ROLE_ARN"])?,
+            config.text_or_env("session_name", &["AWS_ROLE_SESSION_NAME"]),
+        );
+        role.add_policies(config, "");
+        Some(role)
+    }
+
+    pub fn from_profile(profile: &Profile) -> Option<Self> {
+        let setting = |key| profile.get(key).map(str::to_owned);
+        let mut role = Self::new(setting("role_arn")?, setting("role_session_name"));
+        if setting("web_identity_token_file").is_none() {
+            role.add("ExternalId", setting("external_id"));
+        }
+        Some(role)
+    }
+
+    fn new(arn: String, session_name: Option<String>) -> Self {
+        let mut role = Self(Vec::new());
+        role.add("RoleArn", Some(arn));
+        role.add("RoleSessionName", session_name.or(Some(env!("CARGO_PKG_NAME").to_owned())));
+        role.add("DurationSeconds", Some(SESSION_SECONDS.to_owned()));
+        role
+    }
+
+    fn add_policies(&mut self, config: Config<'_>, prefix: &str) {
+        let policy = config.text(&format!("{prefix}policy"));
+        self.add("Policy", policy.map(|policy| policy.trim().to_owned()));
+        for (number, arn) in (1..).zip(config.list(&format!("{prefix}policy_arns"))) {
+            self.add(&format!("PolicyArns.member.{number}.arn"), Some(arn));
+        }
+    }
+
+    fn add(&mut self, name: &str, value: Option<String>) {
+        self.0.extend(value.map(|value| (name.to_owned(), value)));
+    }
+}
+
+pub async fn assume(account: &Account, role: &Role, keys: &Keys) -> Verdict<Keys> {
+    let assumed: Assumed = call(account, "AssumeRole", &role.0, Some(keys)).await?;
+    Ok(assumed.credentials)
+}
+
+pub async fn assume_with_web_identity(
+    account: &Account,
+    role: &Role,
+    token: &str,
+) -> Verdict<Keys> {
+    let parameters =
+        [role.0.as_slice(), &[("WebIdentityToken".to_owned(), token.to_owned())]].concat();
+    let assumed: Assumed = call(account, "AssumeRoleWithWebIdentity", &parameters, None).await?;
+    Ok(assumed.credentials)
+}
+
+pub async fn account_id(account: &Account, keys: &Keys) -> Verdict<String> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "PascalCase")]
+    struct Caller {
+        account: String,
+    }
+
+    let caller: Caller = call(account, "GetCallerIdentity", &[], Some(keys)).await?;
+    Ok(caller.account)
+}
+
+async fn call<T: DeserializeOwned>(
+    account: &Account,
+    action: &str,
+    parameters: &[(String, String)],
+    keys: Option<&Keys>,
+) -> Verdict<T> {
+    let form = url::form_urlencoded::Serializer::new(String::new())
+        .extend_pairs([("Action", action), ("Version", "2011-06-15")])
+        .extend_pairs(parameters)
+        .finish();
+    let answer = async { service::body(post(account, form, keys).await?, net::BODY_LIMIT).await };
+    let reply = answer.await.and_then(|xml| {
+        quick_xml::de::from_str::<Reply<T>>(&String::from_utf8_lossy(&xml))
+            .map_err(|_| service::undocumented())
+    });
+    reply.map(|reply| reply.result).map_err(|shut| shut.during(&format!("STS {action}")))
+}
+
+async fn post(account: &Account, form: String, keys: Option<&Keys>) -> Verdict<Response> {
+    let region = account.config().text("sts_region").unwrap_or_else(|| account.region.clone());
+    let url = account.endpoint("sts", &region)?;
+    let form_type = HeaderValue::from_static("application/x-www-form-urlencoded");
+    let headers = HeaderMap::from_iter([(CONTENT_TYPE, form_type)]);
+    match keys {
+        Some(keys) => {
+            let call = Call { service: "sts", region: &region, url, headers, body: Some(form) };
+            account.send(keys, call).await
+        }
+        None => service::send(account.client.post(url).headers(headers).body(form)).await,
+    }
+}

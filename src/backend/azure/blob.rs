@@ -1,0 +1,94 @@
+//! Requests for the one blob that holds the state.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use jiff::Timestamp;
+use reqwest::header::{AUTHORIZATION, HeaderMap, IF_NONE_MATCH};
+use reqwest::{Client, Method, Response, StatusCode, Url};
+use ring::hmac;
+
+use crate::backend::object::Session;
+use crate::backend::service::{self, Refusal};
+use crate::net;
+use crate::verdict::{Shut, Verdict};
+
+const API_VERSION: &str = "2023-11-03";
+
+pub struct Blob {
+    pub client: Client,
+    pub account: String,
+    pub url: Url,
+    pub access: Access,
+}
+
+pub enum Access {
+    AccountKey(String),
+    Signature(String),
+    Token(String),
+}
+
+impl Session for Blob {
+    async fn get_state(&self, headers: HeaderMap) -> Verdict<Response> {
+        self.send(Method::GET, headers).await
+    }
+
+    /// The lease is the lock. The metadata that the CLI adds to it outlives a broken lease.
+    async fn is_locked(&self) -> Verdict<bool> {
+        let response = self.send(Method::HEAD, HeaderMap::new()).await?;
+        if !response.status().is_success() && response.status() != StatusCode::NOT_FOUND {
+            return Err(self.explain(Refusal::read(response).await));
+        }
+        Ok(response.headers().get("x-ms-lease-status").is_some_and(|status| status == "locked"))
+    }
+
+    fn explain(&self, refusal: Refusal) -> Shut {
+        if refusal.has_code(&["BlobUsesCustomerSpecifiedEncryption"]) {
+            return crate::backend::unsupported("a blob encrypted with \"customer_provided_key\"");
+        }
+        if refusal.has_code(&["AuthorizationPermissionMismatch"]) {
+            return Shut::from(refusal).with_cure("The identity needs Storage Blob Data Reader.");
+        }
+        refusal.into()
+    }
+}
+
+impl Blob {
+    async fn send(&self, method: Method, mut headers: HeaderMap) -> Verdict<Response> {
+        let date = Timestamp::now().strftime("%a, %d %b %Y %H:%M:%S GMT").to_string();
+        let mut url = self.url.clone();
+        let authorization = match &self.access {
+            Access::AccountKey(key) => Some(self.shared_key(key, &method, &date, &headers)?),
+            Access::Token(token) => Some(format!("Bearer {token}")),
+            Access::Signature(query) => {
+                url.set_query(Some(query.trim().trim_start_matches('?')));
+                None
+            }
+        };
+        if let Some(authorization) = authorization {
+            headers.insert(AUTHORIZATION, net::secret_header(&authorization)?);
+        }
+        let request = self.client.request(method, url).headers(headers);
+        service::send(request.header("x-ms-date", date).header("x-ms-version", API_VERSION)).await
+    }
+
+    fn shared_key(
+        &self,
+        key: &str,
+        method: &Method,
+        date: &str,
+        headers: &HeaderMap,
+    ) -> Verdict<String> {
+        let key = STANDARD.decode(key.trim());
+        let key = key.map_err(|_| Shut::hopeless("the access key is not in base64"))?;
+        let etag =
+            headers.get(IF_NONE_MATCH).and_then(|etag| etag.to_str().ok()).unwrap_or_default();
+        // The empty lines stand for the standard headers that are not sent.
+        let signed = format!(
+            "{method}\n\n\n\n\n\n\n\n\n{etag}\n\n\nx-ms-date:{date}\nx-ms-version:{API_VERSION}\n/{}{}",
+            self.account,
+            self.url.path()
+        );
+        let signature = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &key), signed.as_bytes());
+        Ok(format!("SharedKey {}:{}", self.account, STANDARD.encode(signature)))
+    }
+}

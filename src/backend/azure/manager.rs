@@ -1,0 +1,62 @@
+//! Looking up a storage account's key and address in Azure Resource Manager.
+
+use reqwest::{Client, Method, Url};
+use serde_json::Value as Json;
+
+use super::cloud::Environment;
+use super::identity::{self, setting};
+use crate::backend::config::Config;
+use crate::backend::service;
+use crate::net;
+use crate::verdict::{Shut, Verdict};
+
+pub struct Manager {
+    client: Client,
+    account: Url,
+    token: String,
+}
+
+impl Manager {
+    pub async fn connect(config: Config<'_>, cloud: Environment, client: &Client) -> Verdict<Self> {
+        let needs = |key| Shut::hopeless(format!("\"{key}\" is needed to look up the account"));
+        let group =
+            config.text("resource_group_name").ok_or_else(|| needs("resource_group_name"))?;
+        let resource = format!("https://{}", cloud.resource_manager);
+        let token = identity::token(config, cloud, &resource, client).await?;
+        let subscription = setting(config, "subscription_id").or(token.subscription);
+        let path = [
+            "subscriptions",
+            &subscription.ok_or_else(|| needs("subscription_id"))?,
+            "resourceGroups",
+            &group,
+            "providers",
+            "Microsoft.Storage",
+            "storageAccounts",
+            &config.text("storage_account_name").unwrap_or_default(),
+        ];
+        let account = super::url(cloud.resource_manager, &path)?;
+        Ok(Self { client: client.clone(), account, token: token.access_token })
+    }
+
+    /// What the CLI does by default. Many identities may list an account's keys and not read its blobs.
+    pub async fn key(&self) -> Verdict<String> {
+        let listed = self.call(Method::POST, "/listKeys").await;
+        let listed = listed.map_err(|shut| shut.during("looking up the account's key"))?;
+        let key = listed.pointer("/keys/0/value").and_then(Json::as_str);
+        key.map(str::to_owned).ok_or_else(|| Shut::hopeless("the account has no keys"))
+    }
+
+    /// An account in an Azure DNS zone is not at the usual address.
+    pub async fn blob_endpoint(&self) -> Verdict<Url> {
+        let account = self.call(Method::GET, "").await;
+        let account = account.map_err(|shut| shut.during("looking up the account's address"))?;
+        let address = account.pointer("/properties/primaryEndpoints/blob").and_then(Json::as_str);
+        address.and_then(net::parse_url).ok_or_else(service::undocumented)
+    }
+
+    async fn call(&self, method: Method, action: &str) -> Verdict<Json> {
+        let url = format!("{}{action}?api-version=2023-01-01", self.account);
+        let request = self.client.request(method, url).bearer_auth(&self.token);
+        service::json(request.header("content-length", "0")).await
+    }
+}

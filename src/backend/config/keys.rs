@@ -1,0 +1,179 @@
+//! Which keys a backend's `config` may have, and which of them locate the state.
+
+use super::{Config, as_flag, as_section, as_text, endpoint, plain_name};
+use crate::backend::USE_CLI;
+use crate::diagnostic::quoted_list;
+use crate::net;
+use crate::value::Value;
+
+/// One key that a backend's `config` may have.
+#[derive(Clone, Copy)]
+pub struct Key {
+    name: &'static str,
+    shape: Shape,
+    locates: bool,
+    required: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Shape {
+    Text,
+    Name,
+    Address,
+    Flag,
+    List,
+    Map,
+    Section(&'static [Key]),
+    Unused,
+    Unsupported,
+}
+
+impl Key {
+    pub const fn text(name: &'static str) -> Self {
+        Self::new(name, Shape::Text)
+    }
+
+    /// Text that becomes part of a host's name or a path, such as a bucket's name.
+    pub const fn name(name: &'static str) -> Self {
+        Self::new(name, Shape::Name)
+    }
+
+    pub const fn address(name: &'static str) -> Self {
+        Self::new(name, Shape::Address)
+    }
+
+    pub const fn flag(name: &'static str) -> Self {
+        Self::new(name, Shape::Flag)
+    }
+
+    pub const fn list(name: &'static str) -> Self {
+        Self::new(name, Shape::List)
+    }
+
+    pub const fn map(name: &'static str) -> Self {
+        Self::new(name, Shape::Map)
+    }
+
+    pub const fn section(name: &'static str, keys: &'static [Self]) -> Self {
+        Self::new(name, Shape::Section(keys))
+    }
+
+    /// A key that matters only to a writer, or that skips a step which is not taken here anyway.
+    pub const fn unused(name: &'static str) -> Self {
+        Self::new(name, Shape::Unused)
+    }
+
+    /// A key that the CLI acts on and this provider cannot.
+    pub const fn unsupported(name: &'static str) -> Self {
+        Self::new(name, Shape::Unsupported)
+    }
+
+    const fn new(name: &'static str, shape: Shape) -> Self {
+        Self { name, shape, locates: false, required: false }
+    }
+
+    /// Marks a key that says where the state is. Changing one re-arms a gate.
+    pub const fn locating(mut self) -> Self {
+        self.locates = true;
+        self
+    }
+
+    pub const fn required(mut self) -> Self {
+        self.required = true;
+        self
+    }
+
+    fn check(&self, backend: &str, value: &Value) -> Result<(), String> {
+        let is_text = |value: &Value| value.is_unknown() || as_text(value).is_some();
+        let (fits, form) = match self.shape {
+            Shape::Unused => return Ok(()),
+            Shape::Unsupported if value.as_str() == Some("") => return Ok(()),
+            Shape::Unsupported => {
+                return Err(format!(
+                    "The {backend} backend does not support \"{}\" here, and will not ignore it; {USE_CLI}.",
+                    self.name
+                ));
+            }
+            Shape::Name | Shape::Address | Shape::Text => {
+                match (self.shape, as_text(value).filter(|text| !text.is_empty())) {
+                    (Shape::Name, Some(text)) => drop(plain_name(self.name, text)?),
+                    (Shape::Address, Some(text)) => drop(endpoint(self.name, &text)?),
+                    _ => {}
+                }
+                (is_text(value), "a string")
+            }
+            Shape::Flag => (as_flag(value).is_some(), "true or false"),
+            Shape::List => {
+                (value.items().is_some_and(|items| items.iter().all(is_text)), "a list of strings")
+            }
+            Shape::Map => {
+                let is_entry = |entry: &Value| entry.is_null() || is_text(entry);
+                (value.entries().is_some_and(|map| map.values().all(is_entry)), "a map of strings")
+            }
+            Shape::Section(keys) => match as_section(value) {
+                section if section.entries().is_some() => return check(backend, keys, section),
+                section => (section.is_unknown(), "an object"),
+            },
+        };
+        if fits { Ok(()) } else { Err(format!("\"{}\" must be {form}.", self.name)) }
+    }
+}
+
+/// Refuses a key that is missing, of the wrong type, or would be ignored.
+pub fn check(backend: &str, keys: &[Key], config: &Value) -> Result<(), String> {
+    for (name, value) in
+        config.entries().into_iter().flatten().filter(|(_, value)| !value.is_null())
+    {
+        match keys.iter().find(|key| key.name == name) {
+            _ if value.is_unknown() => {}
+            Some(key) => key.check(backend, value)?,
+            // A feature that is switched off needs no support.
+            None if *value.bare() == Value::Bool(false) => {}
+            None => return Err(unknown_key(backend, keys, name)),
+        }
+    }
+    let is_missing =
+        |key: &&Key| !config.get(key.name).is_unknown() && Config(config).text(key.name).is_none();
+    match keys.iter().filter(|key| key.required).find(is_missing) {
+        Some(key) => Err(format!("The {backend} backend needs \"{}\".", key.name)),
+        None => Ok(()),
+    }
+}
+
+/// The keys of `config` that locate the state.
+pub fn location(keys: &[Key], config: &Value) -> Value {
+    let parts = keys.iter().filter_map(|key| {
+        let value = config.get(key.name);
+        let part = match key.shape {
+            Shape::Section(inner) => location(inner, as_section(value)),
+            _ if key.locates => net::without_login(value),
+            _ => return None,
+        };
+        Some((key.name.to_owned(), part))
+    });
+    Value::Object(parts.collect())
+}
+
+/// The key may itself be a secret, so it is described by the known one that it resembles.
+fn unknown_key(backend: &str, keys: &[Key], name: &str) -> String {
+    let nearest = keys.iter().map(|key| (difference(key.name, name), key.name)).min();
+    let likeness = nearest
+        .filter(|(difference, _)| *difference <= 2)
+        .map(|(_, known)| format!(", much like \"{known}\""));
+    let read = keys.iter().filter(|key| !matches!(key.shape, Shape::Unused | Shape::Unsupported));
+    format!(
+        "It has a key that the {backend} backend does not know{}. It reads {}. For anything else, {USE_CLI}.",
+        likeness.unwrap_or_default(),
+        quoted_list(read.map(|key| key.name))
+    )
+}
+
+/// How many letters one word has and the other lacks, whatever their order.
+fn difference(one: &str, other: &str) -> usize {
+    let mut unmatched: Vec<_> = other.to_lowercase().chars().collect();
+    let is_unmatched = |letter: &char| {
+        let place = unmatched.iter().position(|other| other == letter);
+        place.map(|place| unmatched.swap_remove(place)).is_none()
+    };
+    one.chars().filter(is_unmatched).count() + unmatched.len()
+}

@@ -1,0 +1,113 @@
+//! Reading a backend's `config`, with its environment fallbacks.
+//!
+//! `config` is sensitive, so errors name only the keys that a backend has, and never values.
+
+mod keys;
+
+use std::path::Path;
+
+pub use keys::{Key, check, location};
+use reqwest::Url;
+
+use crate::value::Value;
+use crate::verdict::{Shut, Verdict};
+use crate::{environment, net, text_file};
+
+/// Reads a `config` that has been checked. Empty text counts as not set, as it does for the CLI.
+#[derive(Clone, Copy)]
+pub struct Config<'a>(pub &'a Value);
+
+impl Config<'_> {
+    pub fn text(self, key: &str) -> Option<String> {
+        as_text(self.0.get(key)).filter(|text| !text.is_empty())
+    }
+
+    pub fn text_or_env(self, key: &str, variables: &[&str]) -> Option<String> {
+        self.text(key).or_else(|| environment::first(variables))
+    }
+
+    pub fn flag(self, key: &str) -> Option<bool> {
+        as_flag(self.0.get(key))
+    }
+
+    pub fn flag_or_env(self, key: &str, variable: &str) -> Option<bool> {
+        self.flag(key).or_else(|| as_flag(&environment::text(variable)?.into()))
+    }
+
+    pub fn list(self, key: &str) -> Vec<String> {
+        self.0.get(key).items().into_iter().flatten().filter_map(as_text).collect()
+    }
+
+    pub fn map(self, key: &str) -> Vec<(String, String)> {
+        let entries = self.0.get(key).entries().into_iter().flatten();
+        entries.filter_map(|(name, value)| Some((name.clone(), as_text(value)?))).collect()
+    }
+
+    pub fn section(self, key: &str) -> Self {
+        Self(as_section(self.0.get(key)))
+    }
+
+    /// Whether `key` is null, as opposed to set or unknown.
+    pub fn lacks(self, key: &str) -> bool {
+        self.0.get(key).is_null()
+    }
+}
+
+/// A name that becomes part of a URL, such as a bucket's.
+pub fn plain_name(key: &str, name: String) -> Result<String, String> {
+    let is_plain = name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.len() <= 255
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    if is_plain {
+        Ok(name)
+    } else {
+        Err(format!(
+            "\"{key}\" must be a name of letters, digits, dots and dashes, with no \"://\" or path."
+        ))
+    }
+}
+
+/// A service's address. As for the CLI, a bare host means HTTPS.
+pub fn endpoint(key: &str, text: &str) -> Result<Url, String> {
+    let url = if text.contains("://") {
+        net::parse_url(text)
+    } else {
+        net::parse_url(&format!("https://{text}"))
+    };
+    url.ok_or_else(|| format!("\"{key}\" must be a URL such as \"https://storage.internal:9000\"."))
+}
+
+/// The text of the file that the setting `key` names, without the white space around it.
+pub async fn read_file(key: &str, path: impl AsRef<Path>) -> Verdict<String> {
+    text_file::read(path).await.map(|text| text.trim().to_owned()).map_err(|error| {
+        Shut::hopeless(format!("the file that \"{key}\" names cannot be read: {error}"))
+    })
+}
+
+fn as_text(value: &Value) -> Option<String> {
+    match value.bare() {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(number) => Some(number.to_string()),
+        _ => None,
+    }
+}
+
+fn as_flag(value: &Value) -> Option<bool> {
+    match value.bare() {
+        Value::Bool(flag) => Some(*flag),
+        Value::String(text) => match text.to_lowercase().as_str() {
+            "1" | "t" | "true" => Some(true),
+            "0" | "f" | "false" => Some(false),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// Older configurations write a nested block as a list of one object.
+fn as_section(value: &Value) -> &Value {
+    match value.items() {
+        Some([only]) => only,
+        _ => value,
+    }
+}

@@ -1,0 +1,130 @@
+//! The `gcs` backend: Google Cloud Storage.
+
+mod identity;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use reqwest::header::{AUTHORIZATION, HeaderMap};
+use reqwest::{Client, Response, Url};
+use ring::digest::{SHA256, digest};
+
+use super::config::{self, Config, Key};
+use super::object::{self, Cloud, ObjectState, Session};
+use super::{Backend, DEFAULT_WORKSPACE, Request, Source, service};
+use crate::net::{self, Purpose, TlsOptions};
+use crate::value::Value;
+use crate::verdict::{Shut, Verdict};
+use crate::{environment, text_file};
+
+pub const BACKEND: Backend = Backend {
+    name: "gcs",
+    keys: &[
+        Key::name("bucket").locating().required(),
+        Key::text("prefix").locating(),
+        Key::address("storage_custom_endpoint").locating(),
+        Key::text("credentials"),
+        Key::text("access_token"),
+        Key::text("impersonate_service_account"),
+        Key::list("impersonate_service_account_delegates"),
+        Key::text("encryption_key"),
+        Key::unused("kms_encryption_key"),
+        Key::unsupported("universe_domain"),
+    ],
+    check: |_, _| Ok(()),
+    open,
+};
+
+fn open(request: &Request<'_>) -> Result<Box<dyn Source>, String> {
+    for name in ["GOOGLE_BACKEND_UNIVERSE_DOMAIN", "GOOGLE_CLOUD_UNIVERSE_DOMAIN"] {
+        if environment::text(name).is_some_and(|domain| domain != "googleapis.com") {
+            return Err(format!("{}.", super::unsupported(name).reason));
+        }
+    }
+    let config = request.config();
+    let (bucket, prefix) = (config.text("bucket").unwrap_or_default(), config.text("prefix"));
+    let key = |suffix: &str| {
+        let name = format!("{}.{suffix}", request.workspace.unwrap_or(DEFAULT_WORKSPACE));
+        object::join_tidily(&[prefix.as_deref().unwrap_or_default(), &name])
+    };
+
+    let variables = ["GOOGLE_BACKEND_STORAGE_CUSTOM_ENDPOINT", "GOOGLE_STORAGE_CUSTOM_ENDPOINT"];
+    let emulator = environment::text("STORAGE_EMULATOR_HOST")
+        .map(|host| if host.contains("://") { host } else { format!("http://{host}") });
+    let endpoint = config.text_or_env("storage_custom_endpoint", &variables).or(emulator.clone());
+    let endpoint = endpoint.as_deref().unwrap_or("storage.googleapis.com");
+    let mut base = config::endpoint("storage_custom_endpoint", endpoint)?;
+    // The setting names the JSON API, under /storage/v1/. Objects are read from the host's root.
+    base.set_path(&bucket);
+    let gcs = Gcs {
+        config: request.config.clone(),
+        state: object::address(&base, &key("tfstate")),
+        lock_file: object::address(&base, &key("tflock")),
+        is_emulated: emulator.is_some(),
+    };
+    Ok(ObjectState::open(request, format!("gs://{bucket}/{}", key("tfstate")), gcs))
+}
+
+#[derive(Clone)]
+struct Gcs {
+    config: Value,
+    state: Url,
+    lock_file: Url,
+    /// Google's client sends an emulator no credentials.
+    is_emulated: bool,
+}
+
+struct GcsSession {
+    gcs: Gcs,
+    client: Client,
+    authorization: HeaderMap,
+    customer_key: HeaderMap,
+}
+
+impl Cloud for Gcs {
+    type Session = GcsSession;
+
+    async fn connect(&self) -> Verdict<GcsSession> {
+        let (config, client) =
+            (Config(&self.config), net::client_for(Purpose::Api, &TlsOptions::default())?);
+        let mut authorization = HeaderMap::new();
+        if !self.is_emulated {
+            let token = identity::access_token(config, &client).await?;
+            authorization.insert(AUTHORIZATION, net::secret_header(&format!("Bearer {token}"))?);
+        }
+        let customer_key = customer_key(config).await?;
+        Ok(GcsSession { gcs: self.clone(), client, authorization, customer_key })
+    }
+}
+
+impl Session for GcsSession {
+    async fn get_state(&self, headers: HeaderMap) -> Verdict<Response> {
+        let request = self.client.get(self.gcs.state.clone()).headers(self.authorization.clone());
+        service::send(request.headers(self.customer_key.clone()).headers(headers)).await
+    }
+
+    async fn is_locked(&self) -> Verdict<bool> {
+        let request =
+            self.client.get(self.gcs.lock_file.clone()).headers(self.authorization.clone());
+        object::shows_lock_file(self, service::send(request).await?).await
+    }
+}
+
+/// The headers for a state that is encrypted with the user's own key.
+async fn customer_key(config: Config<'_>) -> Verdict<HeaderMap> {
+    let Some(given) = config.text_or_env("encryption_key", &["GOOGLE_ENCRYPTION_KEY"]) else {
+        return Ok(HeaderMap::new());
+    };
+    let key = text_file::read(environment::expand_home(&given)).await.unwrap_or(given);
+    let bytes =
+        STANDARD.decode(key.trim()).ok().filter(|bytes| bytes.len() == 32).ok_or_else(|| {
+            Shut::hopeless(
+                "\"encryption_key\" is neither 32 bytes in base64 nor a file that holds them",
+            )
+        })?;
+    let headers = [
+        ("x-goog-encryption-algorithm", "AES256"),
+        ("x-goog-encryption-key", key.trim()),
+        ("x-goog-encryption-key-sha256", &STANDARD.encode(digest(&SHA256, &bytes))),
+    ];
+    service::secret_headers(&headers)
+}

@@ -1,0 +1,130 @@
+//! Runs reqsign, which signs for AWS and Google, on our HTTP client, files, processes and crypto.
+
+use std::error::Error as _;
+
+use bytes::Bytes;
+use reqsign_core::crypto::CryptoProvider;
+use reqsign_core::{
+    CommandExecute, CommandOutput, Context, Error, FileRead, HttpSend, Result, StaticEnv,
+};
+use ring::signature::{RSA_PKCS1_SHA256, RsaKeyPair};
+use ring::{digest, hmac, rand};
+use rustls::pki_types::PrivateKeyDer;
+use rustls::pki_types::pem::PemObject;
+
+use super::{USE_CLI, passing, service};
+use crate::net::{self, Purpose, TlsOptions};
+use crate::verdict::{Outlook, Shut, Verdict};
+use crate::{environment, process, text_file};
+
+/// Enough to sign a request.
+pub fn crypto() -> Context {
+    Context::new().with_crypto(Host)
+}
+
+/// Enough to get credentials.
+pub fn context() -> Context {
+    crypto()
+        .with_env(StaticEnv { home_dir: environment::home(), envs: environment::all().collect() })
+        .with_http_send(Host)
+        .with_file_read(Host)
+        .with_command_execute(Host)
+}
+
+/// Words an error of reqsign's, whose own text may quote a secret.
+pub fn explain(error: &Error) -> Shut {
+    let mut causes = std::iter::successors(error.source(), |&cause| cause.source());
+    match causes.find_map(|cause| cause.downcast_ref::<Cause>()) {
+        Some(Cause(shut)) => shut.clone(),
+        // Some of its calls pass on no more than this of their cause.
+        None if error.is_retryable() => passing("the service is busy or cannot be reached"),
+        None => Shut::hopeless(format!(
+            "they were refused, or are incomplete or in a form that is not supported; {USE_CLI}"
+        )),
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}", .0.reason)]
+struct Cause(Shut);
+
+fn caused_by(shut: Shut) -> Error {
+    let is_retryable = shut.outlook != Outlook::Hopeless;
+    Error::unexpected("see the cause").set_retryable(is_retryable).with_source(Cause(shut))
+}
+
+#[derive(Debug)]
+struct Host;
+
+impl HttpSend for Host {
+    async fn http_send(&self, request: http::Request<Bytes>) -> Result<http::Response<Bytes>> {
+        exchange(request).await.map(http::Response::new).map_err(caused_by)
+    }
+}
+
+async fn exchange(request: http::Request<Bytes>) -> Verdict<Bytes> {
+    let request = request.try_into().map_err(|_| Shut::hopeless("an address is not a URL"))?;
+    let request = reqwest::RequestBuilder::from_parts(
+        net::client_for(Purpose::Api, &TlsOptions::default())?,
+        request,
+    );
+    service::body(service::send(request).await?, net::BODY_LIMIT).await.map(Bytes::from)
+}
+
+impl FileRead for Host {
+    async fn file_read(&self, path: &str) -> Result<Vec<u8>> {
+        text_file::read(path).await.map(String::into_bytes).map_err(|error| {
+            caused_by(Shut::hopeless(format!("a file that they name cannot be read: {error}")))
+        })
+    }
+}
+
+impl CommandExecute for Host {
+    async fn command_execute(&self, program: &str, arguments: &[&str]) -> Result<CommandOutput> {
+        let mut command = process::command(program);
+        command.args(arguments);
+        let output = process::output(command, process::OUTPUT_LIMIT).await;
+        let output = output.map_err(|error| Error::command_unavailable(error.to_string()))?;
+        Ok(CommandOutput {
+            status: output.status.code().unwrap_or(-1),
+            stdout: output.stdout,
+            stderr: output.stderr,
+        })
+    }
+}
+
+impl CryptoProvider for Host {
+    fn sha1(&self, input: &[u8]) -> Result<[u8; 20]> {
+        sized(digest::digest(&digest::SHA1_FOR_LEGACY_USE_ONLY, input))
+    }
+
+    fn sha256(&self, input: &[u8]) -> Result<[u8; 32]> {
+        sized(digest::digest(&digest::SHA256, input))
+    }
+
+    fn hmac_sha1(&self, key: &[u8], input: &[u8]) -> Result<[u8; 20]> {
+        sized(hmac::sign(&hmac::Key::new(hmac::HMAC_SHA1_FOR_LEGACY_USE_ONLY, key), input))
+    }
+
+    fn hmac_sha256(&self, key: &[u8], input: &[u8]) -> Result<[u8; 32]> {
+        sized(hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, key), input))
+    }
+
+    fn rsa_pkcs1v15_sha256_sign(&self, pem: &[u8], message: &[u8]) -> Result<Vec<u8>> {
+        let unusable = || Error::credential_invalid("not an RSA key");
+        let key = match PrivateKeyDer::from_pem_slice(pem) {
+            Ok(PrivateKeyDer::Pkcs8(key)) => RsaKeyPair::from_pkcs8(key.secret_pkcs8_der()).ok(),
+            Ok(PrivateKeyDer::Pkcs1(key)) => RsaKeyPair::from_der(key.secret_pkcs1_der()).ok(),
+            _ => None,
+        };
+        let key = key.ok_or_else(unusable)?;
+        let mut signature = vec![0; key.public().modulus_len()];
+        key.sign(&RSA_PKCS1_SHA256, &rand::SystemRandom::new(), message, &mut signature)
+            .map_err(|_| unusable())?;
+        Ok(signature)
+    }
+}
+
+fn sized<const N: usize>(digest: impl AsRef<[u8]>) -> Result<[u8; N]> {
+    digest.as_ref().try_into().map_err(|_| Error::unexpected("wrong digest length"))
+}
