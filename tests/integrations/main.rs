@@ -6,6 +6,7 @@
 
 mod aws_credentials;
 mod azure;
+mod differential;
 mod encrypted;
 mod gcs;
 mod install;
@@ -13,4 +14,5 @@ mod missing;
 mod null_resource;
 mod release;
 mod s3;
+mod s3_on_moto;
 mod stores;
