@@ -137,6 +137,8 @@ impl CliState {
         let absolute = path::absolute(binary).ok().filter(|_| binary.components().count() > 1);
         let mut command = process::command(absolute.as_deref().unwrap_or(binary));
         command.current_dir(&self.dir).env("CHECKPOINT_DISABLE", "1");
+        // Terragrunt would make log lines of the list of workspaces.
+        command.envs([("TG_TF_FORWARD_STDOUT", "true"), ("TERRAGRUNT_FORWARD_TF_STDOUT", "true")]);
         for name in OWN_RUN_VARIABLES {
             command.env_remove(name);
         }

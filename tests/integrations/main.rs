@@ -16,3 +16,4 @@ mod release;
 mod s3;
 mod s3_on_moto;
 mod stores;
+mod terragrunt;
