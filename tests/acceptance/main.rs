@@ -3,7 +3,7 @@
 //! Tests in a module named `since_X_Y` need at least that version. `scripts/test-cli` skips them
 //! for an older one.
 
-#![allow(clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
+#![allow(clippy::disallowed_methods, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
 mod examples;
 mod files;

@@ -1,6 +1,6 @@
 //! The manual is true: its reference pages are current, its HCL is valid and its links lead somewhere.
 
-#![allow(clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
+#![allow(clippy::disallowed_methods, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
 mod pages;
 mod reference;

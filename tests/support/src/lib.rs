@@ -1,5 +1,7 @@
 //! The harness for tests and benchmarks: a real CLI in a scratch directory, and loopback servers.
 
+#![allow(clippy::disallowed_methods)]
+
 pub mod fixtures;
 pub mod moto;
 mod output;
