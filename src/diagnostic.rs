@@ -1,7 +1,7 @@
 //! Errors and warnings for the user.
 //!
-//! The provider cannot see which values are sensitive. So a diagnostic may name keys, paths, hosts
-//! and status codes, but never a value.
+//! The provider cannot see which values are sensitive. So a diagnostic may name paths that the
+//! user wrote, hosts and status codes, but never a value, nor a key of one.
 
 use std::fmt::Display;
 
@@ -67,6 +67,12 @@ impl Diagnostic {
     /// Moves the diagnostic into the block at `parent`.
     pub fn within(mut self, parent: &[PathStep]) -> Self {
         self.path.splice(..0, parent.iter().copied());
+        self
+    }
+
+    /// Puts the start of an instance's id in the title. The CLI shows only one warning per title.
+    pub fn about(mut self, id: Option<&str>) -> Self {
+        self.summary.extend(id.map(|id| format!(" (id {id:.8})")));
         self
     }
 

@@ -10,7 +10,7 @@
 //! | Catalogue | [`provider`] | What is offered, and the steps that all resources share |
 //! | Behaviour | `resources` | One module per resource, data source and function |
 //! | Tools | `probe`, [`backend`], `files`, `net`, `process` | Looking at the world |
-//! | Machine | `environment`, `text_file` | Variables, the home directory and small files |
+//! | Machine | `clock`, `environment`, `text_file` | The time, variables, the home directory and small files |
 //! | Vocabulary | [`value`], [`schema`], [`diagnostic`], [`verdict`] | Values, arguments, outcomes |
 //!
 //! The library exists for the executable, its tests and its fuzzers. It is not a stable API.
@@ -18,6 +18,7 @@
 pub mod backend;
 mod blocking;
 pub mod cli;
+mod clock;
 pub mod diagnostic;
 mod environment;
 mod files;

@@ -21,17 +21,27 @@ variable "previous_environment" {
   type        = string
 }
 
+variable "override" {
+  description = "The token from a refusal, to roll back or to ship a hotfix."
+  type        = string
+  default     = ""
+}
+
 variable "services" {
   description = "Which services run in this environment."
   type        = map(bool)
 }
 
-# It is armed only by a new release, so prod still plans cleanly after staging has moved on.
+# It checks only a new release, so prod still plans cleanly after staging has moved on.
 resource "module_gate" "promoted" {
   provider = trigger
   upstream = { release = var.release }
   enabled  = var.previous_environment != null
   wait     = false
+
+  # Deployments are destroyed before the gate could try again, so the plan's verdict must stand.
+  recheck  = false
+  override = var.override
 
   state {
     backend   = "local"

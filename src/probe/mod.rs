@@ -11,6 +11,7 @@ pub mod output;
 pub mod state;
 mod tcp;
 mod wait;
+mod window;
 
 use async_trait::async_trait;
 pub use wait::{Ending, Failure, Timing, wait};
@@ -21,8 +22,8 @@ use crate::value::Value;
 use crate::verdict::{Shut, Verdict};
 
 /// Every kind of probe.
-pub const KINDS: [Kind; 6] =
-    [http::KIND, tcp::KIND, dns::KIND, file::KIND, command::KIND, state::KIND];
+pub const KINDS: [Kind; 7] =
+    [http::KIND, tcp::KIND, dns::KIND, file::KIND, command::KIND, state::KIND, window::KIND];
 
 #[async_trait]
 pub trait Probe: Send {

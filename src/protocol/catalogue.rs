@@ -8,8 +8,11 @@ use crate::schema::{Attribute, Block, Schema, Signature, Usage};
 
 const MARKDOWN: i32 = wire::TextKind::Markdown as i32;
 
-const CAPABILITIES: Option<wire::ServerCapabilities> =
-    Some(wire::ServerCapabilities { schema_call_optional: true, move_resource_state: true });
+const CAPABILITIES: Option<wire::ServerCapabilities> = Some(wire::ServerCapabilities {
+    plan_destroy: true,
+    schema_call_optional: true,
+    move_resource_state: true,
+});
 
 pub fn metadata() -> wire::MetadataReply {
     let named = |name: &str| wire::Named { name: name.to_owned() };

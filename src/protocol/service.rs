@@ -9,7 +9,7 @@ use super::convert::{self, decode, diagnostics, encode};
 use super::wire::{self, Empty};
 use crate::diagnostic::Diagnostic;
 use crate::provider::{self, FailedApply, Provider};
-use crate::resources::{Foreign, PlanRequest, State};
+use crate::resources::Foreign;
 
 type Reply<T> = Result<Response<T>, Status>;
 
@@ -39,9 +39,8 @@ impl wire::provider_server::Provider for Provider {
         Ok(Response::new(Empty {}))
     }
 
-    async fn configure_provider(&self, _: Request<Empty>) -> Reply<Empty> {
-        self.begin_walk();
-        Ok(Response::new(Empty {}))
+    async fn configure_provider(&self, _: Request<Empty>) -> Reply<wire::ValidateReply> {
+        Ok(Response::new(wire::ValidateReply { diagnostics: diagnostics(self.begin_walk()) }))
     }
 
     async fn stop_provider(&self, _: Request<Empty>) -> Reply<Empty> {
@@ -71,9 +70,9 @@ impl wire::provider_server::Provider for Provider {
     ) -> Reply<wire::StateReply> {
         let request = request.into_inner();
         reply(async {
-            let schema = provider::resource(&request.type_name)?.schema();
+            let resource = provider::resource(&request.type_name)?;
             let state =
-                self.upgrade(schema, request.version, &request.state.unwrap_or_default().json)?;
+                self.upgrade(resource, request.version, &request.state.unwrap_or_default().json)?;
             Ok(wire::StateReply { state: encode(&state), ..Default::default() })
         })
         .await
@@ -85,15 +84,17 @@ impl wire::provider_server::Provider for Provider {
     ) -> Reply<wire::StateReply> {
         let request = request.into_inner();
         reply(async {
-            let State { value, private } =
-                provider::resource(&request.type_name)?.adopt(&Foreign {
-                    provider: &request.source_provider,
-                    type_name: &request.source_type_name,
-                    json: &request.source_state.unwrap_or_default().json,
-                })?;
+            let source = Foreign {
+                provider: &request.source_provider,
+                type_name: &request.source_type_name,
+                json: &request.source_state.unwrap_or_default().json,
+            };
+            let mut context = self.context(&[]);
+            let state =
+                self.adopt(provider::resource(&request.type_name)?, &source, &mut context)?;
             Ok(wire::StateReply {
-                state: encode(&value),
-                private: private.into(),
+                state: encode(&state),
+                private: context.notes.to_bytes().into(),
                 ..Default::default()
             })
         })
@@ -107,7 +108,7 @@ impl wire::provider_server::Provider for Provider {
         let refusal = Diagnostic::error(
             format!("{} cannot be imported", request.get_ref().type_name),
             "It exists only in state, so there is nothing to import. Add it to the configuration \
-             and apply: simply creating it replaces nothing.",
+             and apply. Put a trigger in replace_triggered_by only after that.",
         );
         Ok(Response::new(refusal.into()))
     }
@@ -115,9 +116,13 @@ impl wire::provider_server::Provider for Provider {
     async fn read_resource(&self, request: Request<wire::ReadRequest>) -> Reply<wire::StateReply> {
         let wire::ReadRequest { type_name, state, private } = request.into_inner();
         reply(async {
-            let resource = provider::resource(&type_name)?;
-            self.refresh(resource, &decode(state.as_ref(), resource.schema().ty())?);
-            Ok(wire::StateReply { state, private, ..Default::default() })
+            let mut context = self.context(&private);
+            self.refresh(provider::resource(&type_name)?, &mut context);
+            Ok(wire::StateReply {
+                state,
+                private: context.notes.to_bytes().into(),
+                ..Default::default()
+            })
         })
         .await
     }
@@ -130,18 +135,16 @@ impl wire::provider_server::Provider for Provider {
         reply(async {
             let resource = provider::resource(&request.type_name)?;
             let ty = resource.schema().ty();
-            let request = PlanRequest {
-                prior: Some(decode(request.prior.as_ref(), ty)?).filter(|prior| !prior.is_null()),
-                config: decode(request.config.as_ref(), ty)?,
-                private: request.private.to_vec(),
-            };
-            let plan = self.plan(resource, request).await?;
+            let (prior, config) =
+                (decode(request.prior.as_ref(), ty)?, decode(request.config.as_ref(), ty)?);
+            let mut context = self.context(&request.private);
+            let plan = self.plan(resource, prior, config, &mut context).await?;
             Ok(wire::PlanReply {
-                planned: encode(&plan.planned.value),
+                planned: encode(&plan.planned),
                 requires_replace: plan.replace_because.into_iter().map(convert::path).collect(),
-                private: plan.planned.private.into(),
+                private: context.notes.to_bytes().into(),
                 diagnostics: diagnostics(plan.warnings),
-                lenient: plan.lenient,
+                legacy_type_system: !plan.leniency.is_empty(),
             })
         })
         .await
@@ -152,17 +155,17 @@ impl wire::provider_server::Provider for Provider {
         request: Request<wire::ApplyRequest>,
     ) -> Reply<wire::ApplyReply> {
         let request = request.into_inner();
+        let mut context = self.context(&request.private);
         let applied = async {
             let resource = provider::resource(&request.type_name)?;
-            let ty = resource.schema().ty();
-            let value = decode(request.planned.as_ref(), ty)?;
-            let config = decode(request.config.as_ref(), ty)?;
-            self.apply(resource, State { value, private: request.private.to_vec() }, config).await
+            let decode = |value: &Option<_>| decode(value.as_ref(), resource.schema().ty());
+            let (prior, planned) = (decode(&request.prior)?, decode(&request.planned)?);
+            self.apply(resource, &prior, planned, decode(&request.config)?, &mut context).await
         };
         Ok(Response::new(match applied.await {
-            Ok(State { value, private }) => wire::ApplyReply {
-                state: encode(&value),
-                private: private.into(),
+            Ok(state) => wire::ApplyReply {
+                state: encode(&state),
+                private: context.notes.to_bytes().into(),
                 ..Default::default()
             },
             Err(FailedApply { error, unfinished }) => wire::ApplyReply {

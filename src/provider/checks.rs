@@ -46,3 +46,64 @@ pub fn schema_version(schema: &Schema, saved: i64) -> Result<(), Diagnostic> {
 pub fn has_ambiguous_number(value: &Value) -> bool {
     value.any_leaf(&|leaf| matches!(leaf, Value::Number(number) if number.is_ambiguous()))
 }
+
+/// Checks a result before the CLI sees it. The CLI's own complaint would print the value.
+pub fn fits(schema: &Schema, result: &Value) -> Result<(), Diagnostic> {
+    if result.fits(schema.ty()) {
+        return Ok(());
+    }
+    let misfit = result
+        .entries()
+        .into_iter()
+        .flatten()
+        .find(|(name, value)| !schema.ty().entry(name).is_some_and(|ty| value.fits(ty)));
+    Err(match misfit {
+        Some((name, _)) => our_fault(schema, &format!("gave \"{name}\" a value of the wrong type")),
+        None => our_fault(schema, "left out an attribute"),
+    })
+}
+
+/// Like [`fits`], for a result that is to be saved.
+pub fn finished(schema: &Schema, result: &Value) -> Result<(), Diagnostic> {
+    fits(schema, result)?;
+    let unknown =
+        result.entries().into_iter().flatten().find(|(_, value)| !value.is_wholly_known());
+    unknown.map_or(Ok(()), |(name, _)| Err(our_fault(schema, &format!("left \"{name}\" unknown"))))
+}
+
+fn our_fault(schema: &Schema, mistake: &str) -> Diagnostic {
+    Diagnostic::error(
+        "The provider made an invalid result",
+        format!(
+            "{} {mistake}. That is a bug in the provider, not in your configuration. Please report it.",
+            schema.name
+        ),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::resources::Resource;
+    use crate::resources::receipt::TriggerReceipt;
+
+    #[test]
+    fn a_result_must_fit_its_schema() {
+        let schema = TriggerReceipt.schema();
+        let with = |name, value: Value| {
+            let mut result = schema.block.defaults();
+            result.set(name, value);
+            result
+        };
+        assert_eq!(finished(schema, &with("trigger_id", "a".into())), Ok(()));
+        assert_eq!(fits(schema, &with("trigger_id", Value::UNKNOWN)), Ok(()));
+        for (result, mistake) in [
+            (with("trigger_id", Value::UNKNOWN), "left \"trigger_id\" unknown"),
+            (with("dependents", Value::from_iter(["a"])), "gave \"dependents\""),
+            (with("other", Value::Null), "gave \"other\""),
+            (Value::Object([].into()), "left out"),
+        ] {
+            assert!(finished(schema, &result).unwrap_err().detail.contains(mistake), "{mistake}");
+        }
+    }
+}

@@ -5,23 +5,31 @@ mod checks;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use tokio_util::sync::CancellationToken;
-
+use crate::clock::{Clock, FAKE_NOW};
 use crate::diagnostic::Diagnostic;
-use crate::resources::{self, DataSource, Function, Plan, PlanRequest, Resource, Run, State};
+use crate::resources::{
+    self, Context, DataSource, Foreign, Function, Leniency, Notes, Phase, Plan, Resource, Walk,
+};
 use crate::schema::{Schema, Signature};
-use crate::value::{Value, json};
+use crate::value::Value;
 
 /// Where a locally installed provider lives. Nobody can register this host.
 pub const SOURCE_ADDRESS: &str = "localhost/local/trigger";
 
-static RESOURCES: [&dyn Resource; 3] = [
+static RESOURCES: [&dyn Resource; 7] = [
     &resources::replace::TriggerReplace,
     &resources::receipt::TriggerReceipt,
     &resources::gate::ModuleGate,
+    &resources::guard::TriggerGuard,
+    &resources::rollout::TriggerRollout,
+    &resources::rollout::checkpoint::TriggerCheckpoint,
+    &resources::rotation::TriggerRotation,
 ];
-static DATA_SOURCES: [&dyn DataSource; 2] =
-    [&resources::files::TriggerFiles, &resources::outputs::TriggerOutputs];
+static DATA_SOURCES: [&dyn DataSource; 3] = [
+    &resources::files::TriggerFiles,
+    &resources::outputs::TriggerOutputs,
+    &resources::probe::TriggerProbe,
+];
 static FUNCTIONS: [&dyn Function; 1] = [&resources::hash::HashFunction];
 
 /// The schema of each resource.
@@ -68,13 +76,6 @@ pub(crate) struct Provider {
     cli_has_write_only: AtomicBool,
 }
 
-/// One walk of the CLI's graph. A process serves several only under `--debug`.
-#[derive(Default)]
-struct Walk {
-    run: Run,
-    stop: CancellationToken,
-}
-
 pub(crate) struct FailedApply {
     pub error: Diagnostic,
     /// What to record of the instance. `None` leaves the state as it was.
@@ -88,13 +89,29 @@ impl From<Diagnostic> for FailedApply {
 }
 
 impl Provider {
-    pub fn begin_walk(&self) {
-        *self.walk.lock().unwrap_or_else(PoisonError::into_inner) = Arc::default();
+    /// Forgets the walk before, and returns what the user should know of this one.
+    pub fn begin_walk(&self) -> Option<Diagnostic> {
+        let Ok(clock) = Clock::from_environment() else {
+            let detail =
+                "It must be a time such as 2026-12-19T23:00:00Z. Unset it to use the real time.";
+            return Some(Diagnostic::error(format!("Invalid value for {FAKE_NOW}"), detail));
+        };
+        *self.walk.lock().unwrap_or_else(PoisonError::into_inner) = Arc::new(Walk::new(clock));
+        (clock != Clock::System).then(|| {
+            let detail =
+                format!("Windows and rotations take it to be {}, as {FAKE_NOW} says.", clock.now());
+            Diagnostic::warning("The clock is stopped", detail)
+        })
     }
 
     /// Ends every wait, as Ctrl-C asks.
     pub fn stop(&self) {
-        self.walk().stop.cancel();
+        self.walk().stop();
+    }
+
+    /// The context of a call that came with this private data.
+    pub fn context(&self, private: &[u8]) -> Context {
+        Context::new(self.walk(), Notes::from_bytes(private))
     }
 
     pub fn validate_resource(
@@ -130,12 +147,13 @@ impl Provider {
     /// Opens saved state, which any release may have written.
     pub fn upgrade(
         &self,
-        schema: &Schema,
+        resource: &dyn Resource,
         version: i64,
         saved: &[u8],
     ) -> Result<Value, Diagnostic> {
+        let schema = resource.schema();
         checks::schema_version(schema, version)?;
-        let mut state = json::decode(saved, schema.ty()).map_err(|error| {
+        let mut state = resource.upgrade(version, saved).map_err(|error| {
             Diagnostic::error(
                 "Unreadable state",
                 format!(
@@ -146,25 +164,41 @@ impl Provider {
         })?;
         schema.block.fill_missing_blocks(&mut state);
         schema.block.fill_defaults(&mut state);
+        checks::finished(schema, &state)?;
+        resource.opened(&state, &self.context(&[]));
         Ok(state)
     }
 
-    pub fn refresh(&self, resource: &dyn Resource, state: &Value) {
-        resource.refreshed(state, &self.walk().run);
+    pub fn adopt(
+        &self,
+        resource: &dyn Resource,
+        source: &Foreign<'_>,
+        context: &mut Context,
+    ) -> Result<Value, Diagnostic> {
+        let state = resource.adopt(source, context)?;
+        checks::finished(resource.schema(), &state).map(|()| state)
     }
 
+    pub fn refresh(&self, resource: &dyn Resource, context: &mut Context) {
+        self.walk().enter(Phase::Planning);
+        resource.refresh(context);
+    }
+
+    /// A null `prior` asks for a creation, and a null `config` for a destroy.
     pub async fn plan(
         &self,
         resource: &dyn Resource,
-        mut request: PlanRequest,
+        prior: Value,
+        mut config: Value,
+        context: &mut Context,
     ) -> Result<Plan, Diagnostic> {
-        if request.config.is_null() {
-            return Ok(Plan::default());
+        if config.is_null() {
+            return resource.plan_destroy(&prior, context).await.map(|()| Plan::default());
         }
         let block = &resource.schema().block;
-        block.fill_defaults(&mut request.config);
+        block.fill_defaults(&mut config);
         let cli_has_write_only = self.cli_has_write_only.load(Ordering::Relaxed);
-        let found = block.inspect(&request.config, &|attribute, value| {
+        let found = block.inspect(&config, &|attribute, value| {
             checks::write_only(attribute, !value.is_null(), cli_has_write_only)
                 .or_else(|| checks::known_at_plan(attribute, value))
         });
@@ -172,31 +206,41 @@ impl Provider {
             return Err(error);
         }
 
-        let walk = self.walk();
-        let mut plan = walk.unless_stopped(resource.plan(request, &walk.run)).await?;
-        block.forget_write_only(&mut plan.planned.value);
-        plan.lenient |= block.blur_placeholders(&mut plan.planned.value);
-        plan.lenient |= checks::has_ambiguous_number(&plan.planned.value);
-        Ok(plan)
+        let mut plan =
+            resource.plan(Some(prior).filter(|prior| !prior.is_null()), config, context).await?;
+        block.forget_write_only(&mut plan.planned);
+        plan.leniency
+            .extend(block.blur_placeholders(&mut plan.planned).then_some(Leniency::UnknownBlock));
+        plan.leniency.extend(
+            checks::has_ambiguous_number(&plan.planned).then_some(Leniency::AmbiguousNumber),
+        );
+        if !plan.leniency.is_empty() {
+            tracing::debug!(reasons = ?plan.leniency, "asked the CLI to be lenient");
+        }
+        checks::fits(resource.schema(), &plan.planned).map(|()| plan)
     }
 
+    /// A null `planned` asks for a destroy.
     pub async fn apply(
         &self,
         resource: &dyn Resource,
-        mut planned: State,
+        prior: &Value,
+        mut planned: Value,
         mut config: Value,
-    ) -> Result<State, FailedApply> {
-        if planned.value.is_null() {
-            return Ok(State::default());
+        context: &mut Context,
+    ) -> Result<Value, FailedApply> {
+        self.walk().enter(Phase::Applying);
+        if planned.is_null() {
+            resource.destroy(prior, context).await?;
+            return Ok(planned);
         }
         resource.schema().block.fill_defaults(&mut config);
-        let walk = self.walk();
-        match walk.unless_stopped(resource.apply(&mut planned, &config, &walk.run)).await {
-            Ok(()) => Ok(planned),
-            Err(error) => {
-                Err(FailedApply { error, unfinished: resource.unfinished(planned.value) })
-            }
+        if let Err(error) = resource.apply(&mut planned, &config, context).await {
+            return Err(FailedApply { error, unfinished: resource.unfinished(planned) });
         }
+        context.notes.end_run();
+        checks::finished(resource.schema(), &planned)?;
+        Ok(planned)
     }
 
     pub async fn read(
@@ -205,31 +249,11 @@ impl Provider {
         mut config: Value,
     ) -> Result<(Value, Vec<Diagnostic>), Diagnostic> {
         source.schema().block.fill_defaults(&mut config);
-        let warnings = self.walk().unless_stopped(source.read(&mut config)).await?;
-        Ok((config, warnings))
+        let warnings = self.context(&[]).unless_stopped(source.read(&mut config)).await??;
+        checks::finished(source.schema(), &config).map(|()| (config, warnings))
     }
 
     fn walk(&self) -> Arc<Walk> {
         Arc::clone(&self.walk.lock().unwrap_or_else(PoisonError::into_inner))
-    }
-}
-
-impl Walk {
-    /// Stopping drops `work`, which closes its connections and ends its child processes.
-    ///
-    /// Work that does not wait still finishes: a trigger that is destroyed and then not created
-    /// again would lose its firing.
-    async fn unless_stopped<T>(
-        &self,
-        work: impl Future<Output = Result<T, Diagnostic>>,
-    ) -> Result<T, Diagnostic> {
-        tokio::select! {
-            biased;
-            outcome = work => outcome,
-            () = self.stop.cancelled() => Err(Diagnostic::error(
-                "Interrupted",
-                "The wait was stopped. The next run starts it again.",
-            )),
-        }
     }
 }

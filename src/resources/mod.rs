@@ -1,21 +1,34 @@
 //! What users write in their configurations, and the traits through which it is served.
 
+mod adoption;
+mod context;
+mod digest;
 pub mod files;
 pub mod gate;
+pub mod guard;
 pub mod hash;
 mod interval;
+mod marks;
+mod notes;
 pub mod outputs;
+mod plan;
+pub mod probe;
+mod probing;
 mod random;
 pub mod receipt;
 pub mod replace;
-mod run;
+pub mod rollout;
+pub mod rotation;
 
+pub use adoption::Foreign;
 use async_trait::async_trait;
-pub use run::{Run, Sighting};
+pub use context::{Context, Phase, Walk};
+pub use notes::{Note, Notes};
+pub use plan::{Leniency, Plan};
 
-use crate::diagnostic::{AttributePath, Diagnostic};
+use crate::diagnostic::Diagnostic;
 use crate::schema::{Schema, Signature};
-use crate::value::Value;
+use crate::value::{DecodeError, Value, json};
 
 /// A managed resource. Configurations reach it with their defaults filled in.
 #[async_trait]
@@ -32,25 +45,45 @@ pub trait Resource: Sync {
         true
     }
 
-    /// Hears that the CLI is refreshing an instance.
+    /// Reads state of this or an earlier schema version as today's. An argument or block that was
+    /// added needs nothing here; one that was renamed or has changed its type does.
+    fn upgrade(&self, _version: i64, saved: &[u8]) -> Result<Value, DecodeError> {
+        json::decode(saved, self.schema().ty())
+    }
+
+    /// Hears that the CLI has read an object from state, which it does before anything else that
+    /// concerns it, in plans and applies alike. The object may be tainted or deposed.
+    fn opened(&self, _state: &Value, _context: &Context) {}
+
+    /// Hears that the CLI is refreshing an instance, and may leave a note.
     ///
     /// It cannot change the instance. A trigger dropped from state would come back as a creation,
     /// on which `replace_triggered_by` does not act.
-    fn refreshed(&self, _state: &Value, _run: &Run) {}
+    fn refresh(&self, _context: &mut Context) {}
 
     /// Plans a creation, if there is no `prior`, or else a change.
     ///
-    /// The CLI asks again without `prior` if the answer is a replacement, and once more during
-    /// apply. The action and every known value must come out the same each time.
-    async fn plan(&self, request: PlanRequest, run: &Run) -> Result<Plan, Diagnostic>;
+    /// The CLI asks again without `prior` if the instance is to be replaced, and shows no warning
+    /// from that call. It asks once more during apply. The action and every known value must come
+    /// out the same each time.
+    async fn plan(
+        &self,
+        prior: Option<Value>,
+        config: Value,
+        context: &mut Context,
+    ) -> Result<Plan, Diagnostic>;
 
-    /// Carries out a creation or an update, and fills in what `planned` left unknown. Destroying
-    /// only forgets, and needs no code.
+    /// May refuse a plan that destroys an object. A replacement does not come here.
+    async fn plan_destroy(&self, _prior: &Value, _context: &Context) -> Result<(), Diagnostic> {
+        Ok(())
+    }
+
+    /// Carries out a creation or an update, and fills in what `planned` left unknown.
     async fn apply(
         &self,
-        _planned: &mut State,
+        _planned: &mut Value,
         _config: &Value,
-        _run: &Run,
+        _context: &mut Context,
     ) -> Result<(), Diagnostic> {
         Ok(())
     }
@@ -61,12 +94,19 @@ pub trait Resource: Sync {
         None
     }
 
+    /// Comes before an object is forgotten. An error leaves it, and what it depends on, in place.
+    async fn destroy(&self, _prior: &Value, _context: &Context) -> Result<(), Diagnostic> {
+        Ok(())
+    }
+
     /// Takes over another type's instance, for a `moved` block.
-    fn adopt(&self, source: &Foreign<'_>) -> Result<State, Diagnostic> {
+    fn adopt(&self, source: &Foreign<'_>, _context: &mut Context) -> Result<Value, Diagnostic> {
         let name = self.schema().name;
         Err(Diagnostic::error(
             format!("Cannot move {} to {name}", source.type_name),
-            format!("Remove the moved block. A new {name} replaces nothing when it is created."),
+            format!(
+                "Remove the moved block. A {name} stands for nothing outside state, so it is enough to create one."
+            ),
         ))
     }
 }
@@ -91,49 +131,4 @@ pub trait Function: Sync {
 
     /// Computes the result. An error gives the position of the argument at fault.
     fn call(&self, arguments: &[Value]) -> Result<Value, (usize, String)>;
-}
-
-/// An instance as the CLI stores it.
-#[derive(Debug, Default)]
-pub struct State {
-    pub value: Value,
-    /// A note from the provider to itself, which users never see.
-    pub private: Vec<u8>,
-}
-
-pub struct PlanRequest {
-    pub prior: Option<Value>,
-    pub config: Value,
-    /// The prior instance's note or, in the second call for a replacement, the first call's.
-    pub private: Vec<u8>,
-}
-
-/// The answer to a [`PlanRequest`]. Planning the prior value plans nothing.
-#[derive(Debug, Default)]
-pub struct Plan {
-    pub planned: State,
-    /// The attributes that force a replacement. The CLI disregards any that has not changed.
-    pub replace_because: Vec<AttributePath>,
-    pub warnings: Vec<Diagnostic>,
-    /// Asks the CLI to accept a planned value that is neither the configured nor the prior one.
-    pub lenient: bool,
-}
-
-/// The instance that a `moved` block comes from.
-pub struct Foreign<'a> {
-    pub provider: &'a str,
-    pub type_name: &'a str,
-    pub json: &'a [u8],
-}
-
-impl From<Value> for State {
-    fn from(value: Value) -> Self {
-        Self { value, private: Vec::new() }
-    }
-}
-
-impl From<State> for Plan {
-    fn from(planned: State) -> Self {
-        Self { planned, ..Self::default() }
-    }
 }

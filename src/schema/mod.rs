@@ -85,6 +85,8 @@ pub enum Usage {
 pub enum Literal {
     /// `true` or `false`
     Bool(bool),
+    /// A whole number.
+    Number(i64),
     /// A string.
     Text(&'static str),
     /// `[]`
@@ -146,6 +148,15 @@ impl Block {
             })
         });
         own.chain(nested).collect()
+    }
+
+    /// A body without blocks in which nothing is set but the defaults.
+    pub(crate) fn defaults(&self) -> Value {
+        let unset =
+            self.attributes.iter().map(|attribute| (attribute.name.to_owned(), Value::Null));
+        let mut body = Value::Object(unset.collect());
+        self.fill_defaults(&mut body);
+        body
     }
 
     /// Puts each default in the place of a null. A null that brings its own type is left alone.
@@ -244,6 +255,7 @@ impl From<Literal> for Value {
     fn from(literal: Literal) -> Self {
         match literal {
             Literal::Bool(flag) => flag.into(),
+            Literal::Number(number) => number.into(),
             Literal::Text(text) => text.into(),
             Literal::EmptyList => Self::List(Vec::new()),
             Literal::EmptyObject => Self::dynamic_object(BTreeMap::new()),

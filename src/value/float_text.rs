@@ -5,7 +5,7 @@
 
 use std::cmp::Ordering;
 
-use super::number::scaled;
+use super::decimal::scaled;
 
 const MANTISSA_BITS: u32 = 53;
 

@@ -5,20 +5,28 @@
 //! is a question for [`Canonical`].
 
 mod canonical;
+mod comparison;
+mod decimal;
 mod float_text;
 pub mod json;
 pub mod msgpack;
+mod node;
 mod number;
 mod path;
+mod path_set;
 mod set_order;
 mod types;
+mod whole_resource;
 
 use std::collections::BTreeMap;
 
-pub use canonical::{Canonical, Comparison, Hash};
+pub use canonical::{Canonical, Hash};
+pub use comparison::Comparison;
 pub use number::Number;
 pub use path::Path;
+pub use path_set::PathSet;
 pub use types::Type;
+pub use whole_resource::Resources;
 
 /// The deepest nesting of collections that a user's value may have.
 pub const MAX_DEPTH: usize = 256;
@@ -82,6 +90,15 @@ impl Value {
         Self::dynamic(Type::Object(types), Self::Object(entries))
     }
 
+    /// The attribute `name` of an object from [`Value::dynamic_object`], as it was put in.
+    pub fn dynamic_entry(&self, name: &str) -> Option<Self> {
+        let entry = self.entries()?.get(name)?.clone();
+        match self.own_type()?.entry(name)? {
+            Type::Dynamic => Some(entry),
+            ty => Some(Self::dynamic(ty.clone(), entry)),
+        }
+    }
+
     /// The value without any [`Value::Dynamic`] wrapper.
     pub fn bare(&self) -> &Self {
         match self {
@@ -137,6 +154,48 @@ impl Value {
         match self.bare() {
             Self::Map(entries) | Self::Object(entries) => Some(entries),
             _ => None,
+        }
+    }
+
+    /// The items or entries of any collection.
+    pub fn children(&self) -> impl Iterator<Item = &Self> {
+        let entries = self.entries().into_iter().flat_map(Entries::values);
+        self.items().into_iter().flatten().chain(entries)
+    }
+
+    /// The type that the value brought to a place that takes any.
+    pub fn own_type(&self) -> Option<&Type> {
+        if let Self::Dynamic(typed) = self { Some(&typed.0) } else { None }
+    }
+
+    /// Whether the value can stand in a place of type `ty`.
+    pub fn fits(&self, ty: &Type) -> bool {
+        let items_fit = |items: &[Self]| {
+            items
+                .iter()
+                .enumerate()
+                .all(|(index, item)| ty.item(index).is_some_and(|ty| item.fits(ty)))
+        };
+        let entries_fit = |entries: &Entries| {
+            entries.iter().all(|(key, entry)| ty.entry(key).is_some_and(|ty| entry.fits(ty)))
+        };
+        match (self, ty) {
+            (Self::Null | Self::Unknown(_), _)
+            | (Self::Bool(_), Type::Bool)
+            | (Self::Number(_), Type::Number)
+            | (Self::String(_), Type::String) => true,
+            (Self::List(items), Type::List(_)) | (Self::Set(items), Type::Set(_)) => {
+                items_fit(items)
+            }
+            (Self::List(items), Type::Tuple(types)) => {
+                items.len() == types.len() && items_fit(items)
+            }
+            (Self::Map(entries), Type::Map(_)) => entries_fit(entries),
+            (Self::Object(entries), Type::Object(types)) => {
+                entries.len() == types.len() && entries_fit(entries)
+            }
+            (Self::Dynamic(typed), Type::Dynamic) => typed.1.fits(&typed.0),
+            _ => false,
         }
     }
 
@@ -201,6 +260,12 @@ impl From<&str> for Value {
 impl From<Hash> for Value {
     fn from(hash: Hash) -> Self {
         Self::String(hash.to_string())
+    }
+}
+
+impl<T: Into<Self>> FromIterator<T> for Value {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Self::List(items.into_iter().map(Into::into).collect())
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::decimal::scaled;
 use super::{DecodeError, float_text};
 
 /// The CLI always writes numbers out in full. Only hand-made JSON has exponents, and this keeps
@@ -99,25 +100,6 @@ fn plain_notation(text: &str) -> Option<String> {
     }
     let scale = exponent - i64::try_from(fraction.len()).ok()?;
     Some(scaled(mantissa.starts_with('-'), &digits, scale))
-}
-
-/// `digits` times ten to the power of `scale`, in plain notation.
-pub(super) fn scaled(negative: bool, digits: &str, scale: i64) -> String {
-    let significant = digits.trim_start_matches('0');
-    if significant.is_empty() {
-        return "0".to_owned();
-    }
-    let sign = if negative { "-" } else { "" };
-    let places = scale.unsigned_abs() as usize;
-    if scale >= 0 {
-        return [sign, significant, &"0".repeat(places)].concat();
-    }
-    let padded = "0".repeat((places + 1).saturating_sub(significant.len())) + significant;
-    let (whole, fraction) = padded.split_at(padded.len() - places);
-    match fraction.trim_end_matches('0') {
-        "" => [sign, whole].concat(),
-        fraction => [sign, whole, ".", fraction].concat(),
-    }
 }
 
 #[cfg(test)]

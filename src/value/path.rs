@@ -44,29 +44,15 @@ impl Path {
 }
 
 impl Step {
-    pub(super) fn matches_key(&self, key: &str) -> bool {
-        match self {
-            Self::Key(own) => own == key,
-            Self::Any => true,
-        }
-    }
-
-    pub(super) fn matches_index(&self, index: usize) -> bool {
-        match self {
-            Self::Key(own) => own.parse() == Ok(index),
-            Self::Any => true,
-        }
-    }
-
     fn children<'a>(&self, value: &'a Value) -> Vec<&'a Value> {
         if value.is_unknown() {
             return vec![value];
         }
-        let items = value.items().into_iter().flatten().enumerate();
-        let items = items.filter(|(index, _)| self.matches_index(*index)).map(|(_, item)| item);
-        let entries = value.entries().into_iter().flatten();
-        let entries = entries.filter(|(key, _)| self.matches_key(key)).map(|(_, entry)| entry);
-        items.chain(entries).collect()
+        let Self::Key(key) = self else {
+            return value.children().collect();
+        };
+        let item = || value.items()?.get(key.parse::<usize>().ok()?);
+        Vec::from_iter(value.entries().and_then(|entries| entries.get(key)).or_else(item))
     }
 }
 

@@ -48,6 +48,24 @@ impl Type {
         })
     }
 
+    /// The type of the item at `index` of a list, set or tuple.
+    pub fn item(&self, index: usize) -> Option<&Self> {
+        match self {
+            Self::List(item) | Self::Set(item) => Some(item),
+            Self::Tuple(items) => items.get(index),
+            _ => None,
+        }
+    }
+
+    /// The type of the entry `key` of a map or object.
+    pub fn entry(&self, key: &str) -> Option<&Self> {
+        match self {
+            Self::Map(entry) => Some(entry),
+            Self::Object(attributes) => attributes.get(key),
+            _ => None,
+        }
+    }
+
     /// The inverse of [`Type::from_json`].
     pub fn to_json(&self) -> Vec<u8> {
         // Strings, arrays and string-keyed maps always serialise.

@@ -51,8 +51,28 @@ fn compute_started_first_waits_for_the_network_and_then_follows_it() {
     network.init().apply();
 
     apply.finish().succeeded().says(&format!("triggers = {}", network.output("vpc_id")));
+    network.set("zone", "corp.example").apply();
+    compute.plan().replaces(&["trigger_replace.dns_record"]);
+}
+
+#[test]
+fn the_network_cannot_go_while_compute_lives_in_it() {
+    let example = Project::copy_of("examples/two-roots");
+    let (network, compute) = (example.neighbour("network"), example.neighbour("compute"));
+    network.init().apply();
+    compute.init().apply();
+
+    for change in ["-destroy", "-var=cidr=10.1.0.0/16"] {
+        network
+            .attempt(&["apply", "-auto-approve", change])
+            .failed()
+            .says("The guard is shut")
+            .never_says("Destroying");
+    }
+
+    compute.apply_with(&["-destroy"]);
     network.set("cidr", "10.1.0.0/16").apply();
-    compute.plan().replaces(&["trigger_replace.server"]);
+    network.apply_with(&["-destroy"]);
 }
 
 #[test]
@@ -93,5 +113,17 @@ fn prod_refuses_a_release_until_staging_has_finished_it() {
     apply("staging", "v2").succeeded();
     apply("prod", "v1").succeeded().says("No changes");
     apply("prod", "v2").succeeded();
+    assert_eq!(project.output("release"), "v2");
+
+    let token = apply("prod", "v1").failed().token("override");
+    project.set("override", token);
+    apply("prod", "v1").succeeded().says("The gate is overridden");
+    apply("prod", "v1").succeeded().says("No changes");
+
+    // Staging moves on between prod's plan and its apply.
+    project.set("release", "v2").plan_with(&["-var-file=prod.tfvars"]).never_says("Warning");
+    apply("integration", "v3").succeeded();
+    apply("staging", "v3").succeeded();
+    project.env("TF_WORKSPACE", "prod").apply_saved();
     assert_eq!(project.output("release"), "v2");
 }

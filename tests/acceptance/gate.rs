@@ -136,7 +136,8 @@ fn a_gate_that_failed_stays_armed_although_its_upstream_comes_out_the_same() {
         project.attempt(&["apply", "saved.tfplan"]).failed();
 
         project.apply_fails().says("it does not exist");
-        project.attempt(&["untaint", "module_gate.g"]);
+        // A refusal while planning the new gate leaves only the old one, deposed.
+        assert_eq!(project.attempt(&["untaint", "module_gate.g"]).success, wait);
         project.apply_fails().says("it does not exist");
 
         project.write("ready", "").apply();
@@ -249,6 +250,21 @@ fn a_dynamic_probe_may_turn_out_present_or_absent() {
         }
         project.plan().does_nothing();
     }
+}
+
+#[test]
+fn gates_that_take_every_slot_say_so() {
+    let project = Project::new(&gate("count = 10\ntimeout = \"3s\"\nfile { path = \"never\" }"));
+    project
+        .apply_fails()
+        .says("10 gates or guards were waiting at once")
+        .says("set -parallelism above")
+        .never_says("raise \"timeout\"");
+    project
+        .edit("count = 10", "")
+        .apply_fails()
+        .says("raise \"timeout\"")
+        .never_says("-parallelism");
 }
 
 #[test]

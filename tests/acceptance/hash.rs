@@ -6,9 +6,9 @@ use support::Project;
 const SEED: u64 = 20_240_229;
 
 // Not backspace, form feed or delete, which Terraform 1.3 escapes differently.
-const CHARACTERS: [&str; 18] = [
+const CHARACTERS: [&str; 21] = [
     "a", "B", "7", " ", "!", "é", "日", "😀", "<", ">", "&", "\\\"", "\\\\", "\\n", "\\t",
-    "\\u0001", "\\u00a0", "\\u2028",
+    "\\u0001", "\\u00a0", "\\u2028", "\\u0007", "\\u00ad", "\\u3000",
 ];
 
 fn string(rng: &mut Rng) -> String {
@@ -64,9 +64,9 @@ fn value(rng: &mut Rng, depth: u8) -> (String, String) {
 fn noisy_set(rng: &mut Rng) -> (String, String) {
     let members = (0..rng.usize(1..6)).map(|_| {
         let kept = format!(
-            "name = {}, port = {}, tags = tomap({{ k = {} }})",
+            "name = {}, count = {}, tags = tomap({{ k = {} }})",
             string(rng),
-            rng.u16(..),
+            number(rng),
             string(rng)
         );
         (format!("{{ at = {}, {kept} }}", string(rng)), format!("{{ {kept} }}"))
@@ -155,6 +155,15 @@ mod since_1_8 {
         );
         project.apply_saved();
         assert_eq!(project.output("late"), sha256(r#""server-1""#));
+    }
+
+    #[test]
+    fn a_path_that_matches_nothing_leaves_the_hash_of_a_set_alone() {
+        let project = Project::applied(
+            r#"locals { set = toset([{ n = 1e10 }, { n = 15 }, { n = 123456789013 }, { n = 123456789012 }]) }
+            output "same" { value = provider::trigger::hash(local.set, "*.nothing") == sha256(jsonencode(local.set)) }"#,
+        );
+        assert_eq!(project.output("same"), true);
     }
 
     #[test]

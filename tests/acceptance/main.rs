@@ -8,19 +8,25 @@
 mod examples;
 mod files;
 mod gate;
+mod guard;
 mod hash;
 #[cfg(target_os = "linux")]
 mod hcp;
 mod model;
 mod moved;
 mod outputs;
+mod probe_data;
 mod probes;
 mod receipt;
+mod recheck;
 mod replace;
+mod rollout;
+mod rotation;
 mod secrets;
 mod settings;
 mod upgrade;
 mod values;
+mod whole_resources;
 
 /// A parent that is re-created when `var.generation` changes. Until that is applied, `local.zero`
 /// is unknown, and so is `local.server_id`, which then comes out the same as before.

@@ -91,41 +91,84 @@ fn a_dependent_that_a_failed_apply_destroyed_is_simply_created() {
     project.plan().does_nothing();
 }
 
-#[test]
-fn a_trigger_that_was_destroyed_and_not_created_again_warns() {
-    let project = applied(false);
-    let step = "resource \"module_gate\" \"parent\" {\nprovider = trigger\nupstream = var.generation\ntimeout = \"0s\"\nfile { path = \"healthy\" }\n}\n";
-    project
-        .edit(
-            "\"t\" { triggers = var.generation }",
-            &format!(
-                "\"t\" {{\ntriggers = var.generation\ndepends_on = [module_gate.parent]\n}}\n{step}"
-            ),
-        )
-        .apply();
-    std::fs::remove_file(project.path("healthy")).unwrap();
-    project.set("generation", 2);
-    project.attempt(&["apply", "-auto-approve", "-target=trigger_replace.t"]).failed();
-    project.write("healthy", "");
-
-    for options in [&[][..], &["-refresh=false"]] {
-        let plan = project.plan_with(options);
-        assert_eq!(plan.actions()["trigger_replace.t"], Create);
-        plan.says(LOST).says(r#"have missed that firing: "child""#);
+/// An apply that fails between the old trigger and the new. It is left deposed, or not at all.
+fn after_losing_the_trigger(create_before_destroy: bool) -> Project {
+    let project = applied(create_before_destroy);
+    let value = "jsondecode(trigger_replace.parent.id == \"\" ? \"\" : var.json)";
+    project.edit(
+        "\"t\" { triggers = var.generation }",
+        &format!("\"t\" {{ triggers = {value} }}\nvariable \"json\" {{ default = \"1\" }}"),
+    );
+    project.apply();
+    project.set("generation", 2).set("json", "{");
+    if create_before_destroy {
+        project.apply_fails();
+    } else {
+        project.attempt(&["apply", "-auto-approve", "-target=trigger_replace.t"]).failed();
     }
+    project.set("json", "2");
+    project
+}
 
-    project.apply_with(&["-replace=trigger_replace.child"]).never_says("Warning");
+#[test]
+fn however_the_trigger_left_state_the_plan_fails_until_it_is_repaired() {
+    for create_before_destroy in [false, true] {
+        let project = after_losing_the_trigger(create_before_destroy);
+        let lost = project.read("terraform.tfstate");
+        // The CLI comes to a deposed object in no fixed order.
+        for options in [&[][..], &["-refresh=false"], &["-parallelism=1"]] {
+            project
+                .save_plan(options)
+                .failed()
+                .says(LOST)
+                .says(r#"have missed that firing: "child""#);
+        }
+
+        project.apply_with(&["-replace=trigger_replace.child"]).never_says("Warning");
+        project.plan().does_nothing();
+
+        let child = project.write("terraform.tfstate", lost).state("trigger_replace.child");
+        project.apply_with(&["-target=trigger_replace.t"]);
+        project.apply_with(&["-replace=trigger_replace.t"]);
+        assert_ne!(project.state("trigger_replace.child"), child);
+        project.plan().does_nothing();
+    }
+}
+
+#[test]
+fn a_rename_is_cleared_by_moved_or_by_its_own_token() {
+    let project = after_targeted_apply(false);
+    project.set("acknowledge", project.state("trigger_replace.t")["id"].clone()).apply();
+    project
+        .edit("\"trigger_replace\" \"t\"", "\"trigger_replace\" \"u\"")
+        .edit("trigger_replace.t.", "trigger_replace.u.");
+    let token = project.plan_fails().says("add a moved block").token("acknowledge");
+
+    project
+        .write("moved.tf", "moved {\nfrom = trigger_replace.t\nto = trigger_replace.u\n}")
+        .plan()
+        .does_nothing();
+
+    project.write("moved.tf", "").set("acknowledge", token).apply().never_says("Warning");
     project.plan().does_nothing();
 }
 
 #[test]
-fn a_dependent_whose_id_is_known_at_plan_does_not_alarm() {
+fn a_firing_with_a_dependent_that_is_known_and_unchanged_warns_and_goes_on() {
+    const WARNING: &str = r#"planned with the same ids: "child""#;
     let project = applied(false);
     project.edit("[\"same-id\"][length(substr(trigger_replace.child.id, 0, 0))]", "\"same-id\"");
-    project.set("generation", 2).plan_with(&["-refresh=false"]).never_says("Warning");
-    project.apply().never_says("Warning");
-    project.run(&["taint", "trigger_replace.t"]);
-    project.apply().never_says("Warning");
+    project
+        .set("generation", 2)
+        .plan_with(&["-refresh=false"])
+        .says(WARNING)
+        .says("with one -replace, for the trigger");
+    project.apply_saved().never_says("Warning");
+    project.apply_with(&["-replace=trigger_replace.t"]).says(WARNING);
+    for refresh in ["-refresh=true", "-refresh=false"] {
+        project.run(&["taint", "trigger_replace.t"]);
+        project.apply_with(&[refresh]).says(WARNING);
+    }
 }
 
 #[test]

@@ -167,10 +167,15 @@ fn replace_fires_and_destroy_removes() {
 }
 
 #[test]
-fn adding_a_trigger_to_a_live_resource_replaces_nothing() {
+fn a_trigger_that_is_applied_before_it_is_wired_in_replaces_nothing() {
     let project = Project::applied(r#"resource "trigger_replace" "child" {}"#);
-    project.configure(&format!("{CHILD} resource \"trigger_replace\" \"t\" {{ triggers = 1 }}"));
-    project.plan().does(&[("trigger_replace.t", Create)]);
+    let new = "resource \"trigger_replace\" \"t\" { triggers = 1 }";
+    project
+        .configure(&format!("{}\n{new}", project.read("main.tf")))
+        .plan()
+        .does(&[("trigger_replace.t", Create)]);
+    project.apply_saved();
+    project.configure(&format!("{CHILD} {new}")).plan().does_nothing();
 }
 
 #[test]
@@ -197,12 +202,9 @@ fn ignore_changes_is_honoured() {
 }
 
 #[test]
-fn import_says_that_creating_is_safe() {
+fn import_says_to_create_instead() {
     let project = Project::new(&trigger(""));
-    project
-        .attempt(&["import", "trigger_replace.t", "x"])
-        .failed()
-        .says("simply creating it replaces nothing");
+    project.attempt(&["import", "trigger_replace.t", "x"]).failed().says("nothing to import");
 }
 
 #[test]

@@ -66,12 +66,38 @@ fn a_value_stays_sensitive_behind_a_gate() {
 }
 
 #[test]
-fn a_write_only_value_is_refused_or_else_kept_out_of_state() {
+fn a_write_only_value_is_refused_exactly_where_the_cli_would_save_it() {
     let project = Project::new(&trigger(&format!("triggers_wo = \"{SECRET}\"")));
-    match project.attempt(&["apply", "-auto-approve"]) {
-        old_cli if !old_cli.success => drop(old_cli.says("need Terraform 1.11")),
-        _ => assert!(!project.read("terraform.tfstate").contains(SECRET)),
-    }
+    let version = project.run(&["version", "-json"]).stdout.parse::<serde_json::Value>().unwrap();
+    let minor: u8 =
+        version["terraform_version"].as_str().unwrap().split('.').nth(1).unwrap().parse().unwrap();
+
+    let applied = project.attempt(&["apply", "-auto-approve"]);
+
+    assert_eq!(
+        (applied.success, applied.contains("need Terraform 1.11")),
+        (minor >= 11, minor < 11)
+    );
+    let state = std::fs::read_to_string(project.path("terraform.tfstate")).unwrap_or_default();
+    assert_eq!((state.contains("argon2id"), state.contains(SECRET)), (minor >= 11, false));
+}
+
+#[test]
+fn the_keys_of_a_sensitive_map_are_never_printed() {
+    let body = "triggers = sensitive({ (var.user) = { role = 1 } })\non_change = \"hold\"\nignore = [\"role\"]";
+    let project = Project::new(&(trigger(body) + "variable \"user\" {}"));
+    project
+        .env("TF_LOG_PROVIDER", "TRACE")
+        .set("user", SECRET)
+        .apply()
+        .says("\"*.role\"")
+        .never_says(SECRET);
+    project
+        .set("user", NEW_SECRET)
+        .apply()
+        .says("Replacement held")
+        .never_says(SECRET)
+        .never_says(NEW_SECRET);
 }
 
 mod since_1_11 {

@@ -49,6 +49,35 @@ fn an_ignored_path_that_matches_nothing_warns() {
 }
 
 #[test]
+fn an_ignored_path_that_lacks_its_parent_is_completed() {
+    let project =
+        Project::new(&trigger("triggers = { db = [{ tags = {} }] }\nignore = [\"tags\"]"));
+    project.plan().says(r#"It lacks its parent: write "*.*.tags""#);
+    project.edit(r#"["tags"]"#, r#"["*.*.tags"]"#).plan().never_says("Warning");
+}
+
+#[test]
+fn each_held_instance_has_its_own_warning() {
+    let project = Project::applied(
+        "resource \"trigger_replace\" \"t\" {\ncount = 20\ntriggers = 1\non_change = \"hold\"\n}",
+    );
+    let plan = project.edit("triggers = 1", "triggers = 2").plan();
+    assert_eq!(plan.text.matches("Warning: Replacement held").count(), 20);
+    plan.says("with trigger_replace.t[19]").never_says("similar warning");
+}
+
+#[test]
+fn a_hold_on_a_parent_that_keeps_its_id_says_how_to_replace_in_time() {
+    let project = Project::applied(&trigger("triggers = local.server_id\non_change = \"hold\""));
+    project
+        .set("generation", 2)
+        .plan()
+        .says("nothing is left to approve")
+        .never_says("pending hash");
+    project.plan_with(&["-replace=trigger_replace.t"]).replaces(PARENT_AND_FIRES);
+}
+
+#[test]
 fn changing_only_settings_plans_nothing() {
     let project = Project::applied(&trigger("triggers = { a = 1 }"));
     let settings = "triggers = { a = 1 }\nignore = [\"a\"]\non_unknown = \"defer\"\non_change = \"hold\"\napprove = \"0123abcd\"";
@@ -63,12 +92,7 @@ fn defer_lets_a_value_come_out_the_same() {
     let project =
         Project::applied(&trigger("triggers = { id = local.server_id }\non_unknown = \"defer\""));
 
-    project
-        .set("generation", 2)
-        .plan()
-        .replaces(ONLY_PARENT)
-        .says("Replacement deferred")
-        .says(r#"(at "id")"#);
+    project.set("generation", 2).plan().replaces(ONLY_PARENT).says("Replacement deferred");
     project.apply_saved();
 
     project.plan().does_nothing().never_says("Warning");
@@ -153,7 +177,13 @@ fn a_hold_serves_the_old_value_until_that_very_change_is_approved() {
     project.apply();
     assert_eq!(project.output("image"), "v1");
 
-    project.set("approve", v2.split_at(8).0).set("image", "v3").plan().does_nothing().says(&v3);
+    project
+        .set("approve", v2.split_at(8).0)
+        .set("image", "v3")
+        .plan()
+        .does_nothing()
+        .says(&v3)
+        .says("\"approve\" does not match");
 
     project
         .set("image", "v2")
@@ -163,6 +193,7 @@ fn a_hold_serves_the_old_value_until_that_very_change_is_approved() {
     project.plan().replaces(FIRES);
     project.apply_saved();
     assert_eq!(project.output("image"), "v2");
+    project.set("image", "v3").plan().says("still that of the last change");
 }
 
 #[test]

@@ -1,63 +1,109 @@
 //! The promise that state written by a release opens in every later one, and plans nothing.
 //!
 //! Each folder in `tests/fixtures/state` is a configuration and the state that a release wrote for
-//! it. Add a folder for each new schema version, and never change an old one.
+//! it. Add a folder for each release, and never change an old one.
 
 use serde_json::Value;
-use support::Project;
+use support::{Project, json, tools};
 use terraform_provider_trigger::provider;
 
-fn opened(fixture: &str) -> Project {
-    let project = Project::copy_of(&format!("tests/fixtures/state/{fixture}"));
-    project.write("terraform.tfstate", project.read("state.json")).init();
-    project
+use crate::sha256;
+
+/// Each fixture, with the SHA-256 of its `main.tf` followed by its `state.json`.
+const FROZEN: [(&str, &str); 3] = [
+    ("v0", "ae96c9fa82ec51451d1574dc54ce6c86e5bb3d9789df800315c7b44976fac7cb"),
+    ("v0-secret-moved", "361d2283cf206c4a6c4980407762b5a18dba656ba2d87100c3c4cd059af87c07"),
+    ("v0-set-order", "6996fc01a36cece16511946847f7f448ef359ec119a998a5af68400ffb922cc0"),
+];
+
+fn read(fixture: &str, file: &str) -> String {
+    std::fs::read_to_string(tools::root().join("tests/fixtures/state").join(fixture).join(file))
+        .unwrap()
 }
 
+/// Each instance, with its type.
 fn instances(state: &str) -> Vec<(Value, Value)> {
     let resources = state.parse::<Value>().unwrap()["resources"].take();
-    resources
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|resource| (resource["type"].clone(), resource["instances"][0].clone()))
-        .collect()
+    let resources = resources.as_array().unwrap().iter();
+    resources.map(|resource| (resource["type"].clone(), resource["instances"][0].clone())).collect()
+}
+
+/// Whether `now` has all that `released` has. An attribute that was added must be null or empty.
+fn holds(now: &Value, released: &Value) -> bool {
+    match (now, released) {
+        (Value::Object(now), Value::Object(released)) => {
+            let is_unset = |value: &Value| value.is_null() || *value == json!([]);
+            released.keys().all(|name| now.contains_key(name))
+                && now.iter().all(|(name, value)| {
+                    released.get(name).map_or(is_unset(value), |old| holds(value, old))
+                })
+        }
+        (Value::Array(now), Value::Array(released)) => {
+            now.len() == released.len()
+                && now.iter().zip(released).all(|(now, old)| holds(now, old))
+        }
+        _ => now == released,
+    }
 }
 
 #[track_caller]
 fn assert_opens_whole(fixture: &str) {
-    let project = opened(fixture);
-    project.plan().does_nothing().never_says("Warning");
-    project.apply_saved();
-    let attributes = |file| {
-        instances(&project.read(file))
-            .into_iter()
-            .map(|(_, mut saved)| saved["attributes"].take())
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(attributes("terraform.tfstate"), attributes("state.json"));
+    let project = Project::copy_of(&format!("tests/fixtures/state/{fixture}"));
+    let released = read(fixture, "state.json");
+    project.at("2026-01-02T00:00:00Z").init();
+    for refresh in ["-refresh=false", "-refresh=true"] {
+        let plan = project.write("terraform.tfstate", &released).plan_with(&[refresh]);
+        assert_eq!(
+            plan.does_nothing().text.matches("Warning").count(),
+            1,
+            "only of the clock: {}",
+            plan.text
+        );
+        project.apply_saved();
+
+        let (now, released) = (instances(&project.read("terraform.tfstate")), instances(&released));
+        assert_eq!(now.len(), released.len());
+        for ((_, now), (_, released)) in now.iter().zip(&released) {
+            assert!(holds(&now["attributes"], &released["attributes"]), "{now}\n{released}");
+        }
+    }
 }
 
 #[test]
-fn version_0_opens_whole() {
+fn the_first_release_opens_whole() {
     assert_opens_whole("v0");
 }
 
 #[test]
+fn no_released_fixture_has_changed() {
+    let folders = std::fs::read_dir(tools::root().join("tests/fixtures/state")).unwrap();
+    assert_eq!(folders.count(), FROZEN.len(), "add the new fixture to FROZEN");
+    let found = FROZEN.map(|(fixture, _)| {
+        (fixture, sha256(read(fixture, "main.tf") + &read(fixture, "state.json")))
+    });
+    assert_eq!(found, FROZEN.map(|(fixture, hash)| (fixture, hash.to_owned())));
+}
+
+#[test]
 fn todays_schemas_have_a_fixture() {
+    let saved: Vec<_> =
+        FROZEN.iter().flat_map(|(fixture, _)| instances(&read(fixture, "state.json"))).collect();
     for schema in provider::resource_schemas() {
-        let saved = instances(&opened(&format!("v{}", schema.version)).read("state.json"));
-        assert!(
-            saved
-                .iter()
-                .any(|(kind, saved)| kind == schema.name
-                    && saved["schema_version"] == schema.version)
-        );
+        let is_it = |(kind, saved): &(Value, Value)| {
+            kind == schema.name && saved["schema_version"] == schema.version
+        };
+        assert!(saved.iter().any(is_it), "{}", schema.name);
     }
 }
 
 mod since_1_11 {
     #[test]
-    fn version_0_with_a_secret_and_a_move_opens_whole() {
+    fn the_first_release_with_a_secret_and_a_move_opens_whole() {
         super::assert_opens_whole("v0-secret-moved");
+    }
+
+    #[test]
+    fn sets_that_the_first_release_ordered_wrongly_do_not_fire() {
+        super::assert_opens_whole("v0-set-order");
     }
 }

@@ -104,6 +104,7 @@ fn usage(usage: Usage) -> Option<String> {
     match usage {
         Usage::Required => Some("required".to_owned()),
         Usage::Default(Literal::Bool(flag)) => Some(format!("default `{flag}`")),
+        Usage::Default(Literal::Number(number)) => Some(format!("default `{number}`")),
         Usage::Default(Literal::Text(text)) => Some(format!("default `{text:?}`")),
         Usage::Default(Literal::EmptyList) => Some("default `[]`".to_owned()),
         Usage::Default(Literal::EmptyObject) => Some("default `{}`".to_owned()),

@@ -1,6 +1,7 @@
 # Apply this and ../network in either order. Started first, this one waits for the other's state.
 #
-# Then apply ../network with -var cidr=10.1.0.0/16 and plan here: only the server is replaced.
+# Then apply ../network with -var zone=corp.example and plan here: only the record is replaced.
+# Try to destroy ../network before and after destroying this one.
 # For two HCP Terraform workspaces, see hcp.tfvars.
 
 terraform {

@@ -1,9 +1,15 @@
-# The upstream root module. It needs nothing special; a trigger stands in for its network.
+# The upstream root module. A trigger stands in for its network, which cannot be destroyed or
+# replaced while the state of ../compute holds any resource.
 
 terraform {
   required_providers {
     trigger = { source = "localhost/local/trigger" }
   }
+}
+
+variable "zone" {
+  type    = string
+  default = "internal.example"
 }
 
 variable "cidr" {
@@ -20,5 +26,24 @@ output "vpc_id" {
 }
 
 output "zone" {
-  value = "internal.example"
+  value = var.zone
+}
+
+variable "compute_state" {
+  type = object({ backend = string, config = any })
+  default = {
+    backend = "local"
+    config  = { path = "../compute/terraform.tfstate" }
+  }
+}
+
+resource "trigger_guard" "vpc" {
+  protects = trigger_replace.vpc.id
+  wait     = false
+
+  state {
+    backend = var.compute_state.backend
+    config  = var.compute_state.config
+    absent  = true
+  }
 }

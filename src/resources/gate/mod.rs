@@ -1,23 +1,20 @@
 //! `module_gate`: holds back what depends on it until the world is ready.
 
 mod arming;
-mod probes;
 mod require;
 mod schema;
-
-use std::mem;
+mod token;
+mod trial;
+mod verdicts;
 
 use async_trait::async_trait;
 
-use self::schema::{ENABLED, HASH, ID, PASSED, SCHEMA, STABLE_FOR, TIMEOUT, UPSTREAM, WAIT};
-use super::{Plan, PlanRequest, Resource, Run, State, random};
+use self::schema::{ENABLED, HASH, ID, PASSED, RESOURCES, SCHEMA, UPSTREAM, WAIT};
+use super::plan::hash_or_unknown;
+use super::{Context, Plan, Resource, probing, random};
 use crate::diagnostic::Diagnostic;
 use crate::schema::Schema;
 use crate::value::{Canonical, Value};
-
-/// The private note by which one call tells the next that it has just tried the probes. The CLI
-/// makes two calls to plan a replacement and two to apply it, and each pair should probe once.
-const JUST_TRIED: &[u8] = br#"{"probes":"tried"}"#;
 
 pub struct ModuleGate;
 
@@ -31,7 +28,7 @@ impl Resource for ModuleGate {
         if !self.uses_blocks(config) {
             return Vec::new();
         }
-        probes::validate(config).chain(check_stable_for(config)).collect()
+        probing::validate_waiting(config, WAIT.read(config).unwrap_or_default())
     }
 
     /// A module that is switched off gives empty hosts and names.
@@ -39,50 +36,57 @@ impl Resource for ModuleGate {
         *ENABLED.of(config) != Value::Bool(false)
     }
 
-    async fn plan(&self, request: PlanRequest, _run: &Run) -> Result<Plan, Diagnostic> {
-        let PlanRequest { prior, mut config, private } = request;
-        let enabled = ENABLED.get(&config)?;
+    fn opened(&self, gate: &Value, context: &Context) {
+        token::remember(gate, context);
+        verdicts::opened(gate, context);
+    }
+
+    async fn plan(
+        &self,
+        prior: Option<Value>,
+        config: Value,
+        context: &mut Context,
+    ) -> Result<Plan, Diagnostic> {
+        let mut plan = Plan::from(config);
+        match &prior {
+            Some(prior) => verdicts::planned(prior, context),
+            None => plan.blur_unset(&UPSTREAM, RESOURCES),
+        }
+        let enabled = ENABLED.get(&plan.planned)?;
         if enabled {
-            require::check(&config)?;
+            require::check(&plan.planned)?;
         }
 
-        let mut plan = Plan::default();
         if let Some(prior) = &prior {
-            plan.replace_because = arming::causes(prior, &config);
+            plan.replace_because = arming::causes(prior, &plan.planned);
             if plan.replace_because.is_empty() {
-                config.copy_from(prior, &[ID.name(), HASH.name(), PASSED.name()]);
-                return Ok(State::from(config).into());
+                plan.planned.copy_from(prior, &[ID.name(), HASH.name(), PASSED.name()]);
+                plan.overlook_refresh(&UPSTREAM, prior, RESOURCES);
+                return Ok(plan);
             }
         }
 
-        if enabled && !WAIT.get(&config)? {
-            if private != JUST_TRIED {
-                plan.warnings.extend(probes::try_at_plan(&config).await?);
-            }
-            plan.planned.private = JUST_TRIED.to_vec();
-        } else if enabled && prior.is_some() {
-            plan.warnings.extend(probes::warn_if_state_is_shut(&config).await);
+        if enabled {
+            let id = prior.as_ref().and_then(|prior| ID.of(prior).as_str());
+            let warnings = trial::at_plan(prior.as_ref(), &plan.planned, context).await?;
+            plan.warnings.extend(warnings.into_iter().map(|warning| warning.about(id)));
         }
-        let hash = Canonical::new(UPSTREAM.of(&config), &[]).hash();
-        HASH.set(&mut config, hash.map_or(Value::UNKNOWN, Value::from));
-        ID.set(&mut config, Value::UNKNOWN);
-        PASSED.set(&mut config, Value::UNKNOWN);
-        plan.planned.value = config;
+        let hash = hash_or_unknown(&Canonical::new(UPSTREAM.of(&plan.planned), &[]));
+        HASH.set(&mut plan.planned, hash);
+        ID.set(&mut plan.planned, Value::UNKNOWN);
+        PASSED.set(&mut plan.planned, Value::UNKNOWN);
         Ok(plan)
     }
 
     async fn apply(
         &self,
-        planned: &mut State,
+        gate: &mut Value,
         config: &Value,
-        _run: &Run,
+        context: &mut Context,
     ) -> Result<(), Diagnostic> {
-        // The note must not reach state, where a later plan would find it.
-        let just_tried = mem::take(&mut planned.private) == JUST_TRIED;
-        let gate = &mut planned.value;
         if ID.of(gate).is_unknown() {
-            if ENABLED.get(config)? && !just_tried {
-                probes::pass(config).await?;
+            if ENABLED.get(config)? {
+                trial::at_apply(config, context).await?;
             }
             ID.set(gate, random::id()?);
             PASSED.set(gate, true);
@@ -97,18 +101,9 @@ impl Resource for ModuleGate {
         PASSED.set(&mut gate, false);
         Some(gate)
     }
-}
 
-fn check_stable_for(config: &Value) -> Option<Diagnostic> {
-    let stable_for = STABLE_FOR.read(config).ok()?.filter(|time| !time.is_zero())?;
-    if !WAIT.read(config).ok()?? {
-        let detail = "With wait = false the probes are tried once. Remove one of the two.";
-        return Some(
-            Diagnostic::warning("\"stable_for\" has no effect", detail).at(STABLE_FOR.name()),
-        );
+    async fn destroy(&self, _prior: &Value, context: &Context) -> Result<(), Diagnostic> {
+        verdicts::destroyed(context);
+        Ok(())
     }
-    let timeout = TIMEOUT.read(config).ok()??;
-    (stable_for >= timeout).then(|| {
-        STABLE_FOR.invalid("It must be shorter than \"timeout\", or the gate could never open.")
-    })
 }

@@ -1,26 +1,26 @@
 //! The arguments and attributes of `module_gate`.
 
-use std::time::Duration;
+use std::sync::LazyLock;
 
-use crate::diagnostic::Diagnostic;
-use crate::probe::{KINDS, Timing};
+use super::token::Token;
 use crate::resources::interval::INTERVAL;
-use crate::schema::{Block, Field, Literal, NestedBlock, Schema};
-use crate::value::{Path, Value};
+use crate::resources::probing::{self, STABLE_FOR, TIMEOUT};
+use crate::schema::{Block, Field, Literal, Schema};
+use crate::value::{Path, Resources, Value};
 
-pub static SCHEMA: Schema = Schema::new(
-    "module_gate",
-    0,
-    Block {
-        description: "Holds back whatever reads its values until every probe passes. A gate is \
-                      armed when it is created. It is armed again, by replacement, when the hash of \
+pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
+    let block = Block {
+        description: "Holds back whatever reads its values until every probe passes. A gate tries \
+                      its probes when it is created. It is replaced, and so tries them again, when \
                       `upstream` or a probe's target changes or is unknown, when a probe is added, \
-                      or when `enabled` turns true. Other changes are made in place and never wait.",
+                      or when `enabled` turns true. Other edits are made in place and never wait.",
         attributes: &[
             UPSTREAM.attribute,
             REQUIRE.attribute,
             ENABLED.attribute,
             WAIT.attribute,
+            RECHECK.attribute,
+            OVERRIDE.attribute,
             TIMEOUT.attribute,
             INTERVAL.attribute,
             STABLE_FOR.attribute,
@@ -28,19 +28,13 @@ pub static SCHEMA: Schema = Schema::new(
             HASH.attribute,
             PASSED.attribute,
         ],
-        blocks: &PROBE_BLOCKS,
-    },
-);
+        blocks: probing::blocks(|_| true),
+    };
+    Schema::new("module_gate", 0, block)
+});
 
-static PROBE_BLOCKS: [NestedBlock; KINDS.len()] = {
-    let mut blocks = [crate::probe::state::KIND.block; KINDS.len()];
-    let (mut kinds, mut slots) = (KINDS.as_slice(), blocks.as_mut_slice());
-    while let ([kind, more_kinds @ ..], [slot, more_slots @ ..]) = (kinds, slots) {
-        *slot = kind.block;
-        (kinds, slots) = (more_kinds, more_slots);
-    }
-    blocks
-};
+/// Users read `upstream` back, so a module must not be taken for a resource.
+pub const RESOURCES: Resources = Resources::WithSecondSign;
 
 pub const UPSTREAM: Field<Value> = Field::optional(
     "upstream",
@@ -64,21 +58,26 @@ pub const ENABLED: Field<bool> = Field::defaulted(
 pub const WAIT: Field<bool> = Field::defaulted(
     "wait",
     Literal::Bool(true),
-    "If true, an armed gate polls during apply. If false, it tries its probes once at plan and once \
-     at apply, so a shut gate fails the plan and nothing is touched.",
+    "If true, the gate polls during apply. If false, it tries its probes once while planning, and \
+     fails the plan if they do not pass.",
 )
 .known_at_plan();
 
-pub const TIMEOUT: Field<Duration> = Field::defaulted(
-    "timeout",
-    Literal::Text("10m"),
-    "How long to wait. `\"0s\"` makes one try, at apply.",
-);
+pub const RECHECK: Field<bool> = Field::optional(
+    "recheck",
+    "With `wait = false`, whether to try once more during apply. Set it to false if dependents are \
+     replaced, because they are destroyed before that try. If not set, it is true and the plan warns.",
+)
+.known_at_plan();
 
-pub const STABLE_FOR: Field<Duration> =
-    Field::defaulted("stable_for", Literal::Text("0s"), "How long all probes must keep passing.");
+pub const OVERRIDE: Field<Token> = Field::optional(
+    "override",
+    "The token from the gate's refusal. It lets that one change pass without the probes, as for a \
+     rollback. Setting or removing it replaces nothing.",
+)
+.known_at_plan();
 
-pub const ID: Field<String> = Field::computed("id", "New each time the gate is armed.");
+pub const ID: Field<String> = Field::computed("id", "New each time the gate is replaced.");
 
 pub const HASH: Field<String> =
     Field::computed("hash", "The hash of `upstream`. It is unsalted and never sensitive.");
@@ -89,13 +88,3 @@ pub const PASSED: Field<bool> = Field::computed(
      `module_gate.NAME.passed ? VALUE : null` makes \
      an output that a failed apply does not publish.",
 );
-
-/// How the gate waits. A duration that is still unknown counts as zero.
-pub fn timing(config: &Value) -> Result<Timing, Diagnostic> {
-    Ok(Timing {
-        timeout: TIMEOUT.read(config)?.unwrap_or_default(),
-        interval: INTERVAL.read(config)?.map(Duration::from),
-        stable_for: STABLE_FOR.read(config)?.unwrap_or_default(),
-        once: !WAIT.get(config)?,
-    })
-}

@@ -1,6 +1,7 @@
 //! Whether an existing trigger fires. This is the whole rule, as a pure function.
 
 use super::schema::{OnChange, OnUnknown};
+use crate::resources::Phase;
 use crate::value::Comparison;
 
 /// Everything that the decision depends on.
@@ -12,8 +13,7 @@ pub struct Situation {
     pub on_unknown: OnUnknown,
     /// The pending hash is known, and `approve` matches it.
     pub approved: bool,
-    /// This process refreshed the trigger, which proves that it is planning and not applying.
-    pub refreshed: bool,
+    pub phase: Phase,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +40,8 @@ pub fn decide(situation: Situation) -> Decision {
     // A plan that kept an unknown value can still be an update, if the CLI itself changed what is
     // sensitive. Apply then plans again with the value known, and firing at that point would be an
     // "inconsistent plan". Only the refresh tells that second plan from a first one.
-    let fire_if_refreshed = if situation.refreshed { Fire } else { Keep(Reason::NotRefreshed) };
+    let fire_if_refreshed =
+        if situation.phase == Phase::Planning { Fire } else { Keep(Reason::NotRefreshed) };
 
     match (situation.on_change, situation.change, situation.on_unknown) {
         (OnChange::Accept, _, _) => Accept,
@@ -66,12 +67,12 @@ mod tests {
                     on_change,
                     on_unknown,
                     approved: false,
-                    refreshed: true,
+                    phase: Phase::Planning,
                 };
                 let apply = Situation {
                     change: Comparison::Different,
                     approved: true,
-                    refreshed: false,
+                    phase: Phase::Unclear,
                     ..plan
                 };
                 assert_eq!(

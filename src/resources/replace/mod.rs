@@ -2,22 +2,33 @@
 
 mod adopt;
 mod decision;
-mod digest;
-mod marks;
 mod schema;
 mod warnings;
 
 use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 
 use self::decision::{Decision, Situation, decide};
 use self::schema::{
-    APPROVE, DIGEST, HASH, ID, IGNORE, ON_CHANGE, ON_UNKNOWN, OnChange, SCHEMA, TRIGGERS,
-    TRIGGERS_WO, VERSION,
+    APPROVE, HASH, ID, IGNORE, ON_CHANGE, ON_UNKNOWN, OnChange, SCHEMA, TRIGGERS, TRIGGERS_WO,
+    VERSION,
 };
-use super::{Foreign, Plan, PlanRequest, Resource, Run, Sighting, State, random};
+use super::adoption::MovedFrom;
+use super::digest::{self, DIGEST};
+use super::plan::hash_or_unknown;
+use super::receipt::Ledger;
+use super::{Context, Foreign, Leniency, Note, Plan, Resource, marks, random};
 use crate::diagnostic::{Diagnostic, PathStep};
 use crate::schema::{Literal, Schema};
-use crate::value::{Canonical, Comparison, Hash, Path, Value};
+use crate::value::{Canonical, Comparison, Path, Resources, Value};
+
+/// Tells the CLI's second call for a replacement from a creation.
+#[derive(Deserialize, Serialize)]
+struct HasPredecessor;
+
+impl Note for HasPredecessor {
+    const KEY: &'static str = "has_predecessor";
+}
 
 pub struct TriggerReplace;
 
@@ -46,178 +57,195 @@ impl Resource for TriggerReplace {
         }
     }
 
-    fn refreshed(&self, state: &Value, run: &Run) {
-        run.note(Sighting::TriggerRefreshed, ID.of(state).as_str().unwrap_or_default());
+    fn opened(&self, trigger: &Value, context: &Context) {
+        context.shared(|ledger: &mut Ledger| {
+            ledger.opened(ID.of(trigger).as_str().unwrap_or_default())
+        });
     }
 
-    async fn plan(&self, request: PlanRequest, run: &Run) -> Result<Plan, Diagnostic> {
-        let PlanRequest { prior, config, private } = request;
+    async fn plan(
+        &self,
+        prior: Option<Value>,
+        config: Value,
+        context: &mut Context,
+    ) -> Result<Plan, Diagnostic> {
         let ignore = IGNORE.get(&config)?;
         let recorded = prior.as_ref().map_or(&Value::Null, |prior| TRIGGERS.of(prior));
-        let unmatched = warnings::unmatched(&ignore, &[TRIGGERS.of(&config), recorded]);
+        let unmatched = warnings::unmatched(&ignore, TRIGGERS.of(&config), recorded);
         let mut plan = match prior {
-            None => plan_creation(config, &ignore)?,
-            Some(value) => plan_change(State { value, private }, config, &ignore, run)?,
+            None => plan_creation(config, &ignore, context)?,
+            Some(prior) => plan_change(prior, config, &ignore, context).await?,
         };
         plan.warnings.extend(unmatched);
         Ok(plan)
     }
 
-    async fn apply(
-        &self,
-        planned: &mut State,
-        config: &Value,
-        run: &Run,
-    ) -> Result<(), Diagnostic> {
-        let state = &mut planned.value;
-        if ID.of(state).is_unknown() {
-            let id = random::id()?;
-            run.note(Sighting::TriggerCreated, &id);
-            ID.set(state, id);
-            VERSION.set(state, random::version()?);
-        }
-        if DIGEST.of(state).is_unknown() {
-            DIGEST.set(state, digest::create(TRIGGERS_WO.of(config))?);
-        }
-        Ok(())
+    async fn plan_destroy(&self, prior: &Value, context: &Context) -> Result<(), Diagnostic> {
+        context.shared(|ledger: &mut Ledger| {
+            ledger.planned_destroy(ID.of(prior).as_str().unwrap_or_default())
+        })
     }
 
-    fn adopt(&self, source: &Foreign<'_>) -> Result<State, Diagnostic> {
-        adopt::adopt(source)
+    async fn apply(
+        &self,
+        trigger: &mut Value,
+        config: &Value,
+        context: &mut Context,
+    ) -> Result<(), Diagnostic> {
+        if ID.of(trigger).is_unknown() {
+            let id = random::id()?;
+            context.shared(|ledger: &mut Ledger| ledger.created(&id));
+            ID.set(trigger, id);
+            VERSION.set(trigger, random::version()?);
+        }
+        digest::record(trigger, TRIGGERS_WO.of(config)).await
+    }
+
+    fn adopt(&self, source: &Foreign<'_>, context: &mut Context) -> Result<Value, Diagnostic> {
+        adopt::adopt(source, context)
     }
 }
 
 /// How the configuration differs from what a trigger recorded.
 struct Change {
     triggers: Comparison,
-    /// The top-level keys of `triggers` that are not the same.
-    keys: Vec<String>,
     /// The hash that firing would record, if anything has changed and the hash is known.
-    pending_hash: Option<Hash>,
+    pending_hash: Option<String>,
     secret: Comparison,
     has_secret: bool,
 }
 
 impl Change {
-    fn between(prior: &State, config: &Value, ignore: &[Path]) -> Result<Self, Diagnostic> {
-        let recorded = Canonical::new(TRIGGERS.of(&prior.value), ignore);
-        let mut current = Canonical::new(TRIGGERS.of(config), ignore);
-        if prior.private == adopt::FROM_NULL_RESOURCE {
-            current = current.with_string_entries();
-        }
-        let triggers = current.compare(&recorded);
-        let secret = digest::compare(TRIGGERS_WO.of(config), DIGEST.of(&prior.value).as_str())?;
-        // Most plans change nothing, and need not pay for describing a change.
-        let (keys, pending_hash) = match triggers.max(secret) {
-            Comparison::Same => Default::default(),
-            _ => (current.changed_keys(&recorded), hash(config, ignore)),
-        };
+    async fn between(
+        prior: &Value,
+        config: &Value,
+        ignore: &[Path],
+        context: &Context,
+    ) -> Result<Self, Diagnostic> {
+        let secret = digest::compare(TRIGGERS_WO.of(config), DIGEST.of(prior).as_str()).await?;
+        let current = || Canonical::with_resources(TRIGGERS.of(config), ignore, Resources::WithId);
+        let triggers = MovedFrom::as_recorded(current(), context)
+            .compare(&Canonical::new(TRIGGERS.of(prior), ignore));
+        // Most plans change nothing, and need not pay for a hash.
+        let pending_hash =
+            (triggers.max(secret) != Comparison::Same).then(|| current().hash()).flatten();
         Ok(Self {
             triggers,
-            keys: keys.into_iter().map(str::to_owned).collect(),
-            pending_hash,
+            pending_hash: pending_hash.map(|hash| hash.to_string()),
             secret,
             has_secret: digest::is_given(TRIGGERS_WO.of(config)),
         })
     }
 }
 
-fn plan_creation(config: Value, ignore: &[Path]) -> Result<Plan, Diagnostic> {
-    let hash = hash(&config, ignore);
-    let mut planned = fired(config, hash);
-    let mut lenient = false;
+fn plan_creation(
+    config: Value,
+    ignore: &[Path],
+    context: &mut Context,
+) -> Result<Plan, Diagnostic> {
+    if context.notes.get::<HasPredecessor>().is_none() {
+        context.shared(Ledger::planned_newcomer);
+    }
+    context.notes.remove::<MovedFrom>();
+    let mut plan = Plan::from(config);
+    plan.blur_unset(&TRIGGERS, Resources::WithId);
+    let hash = hash_or_unknown(&Canonical::new(TRIGGERS.of(&plan.planned), ignore));
+    fire(&mut plan.planned, hash);
     // A null string is recorded as `{}` like any null, so that later plans may keep it. An unknown
     // string may turn out null, and apply may not change a planned type, so its type is left open.
     // "accept" records values exactly as they are configured, and needs neither.
-    if ON_CHANGE.get(&planned)? != OnChange::Accept {
-        let triggers = TRIGGERS.of(&planned);
+    if ON_CHANGE.get(&plan.planned)? != OnChange::Accept {
+        let triggers = TRIGGERS.of(&plan.planned);
         if triggers.is_null() {
-            TRIGGERS.set(&mut planned, Literal::EmptyObject);
-        } else if triggers.is_unknown() {
-            lenient = *triggers != Value::UNKNOWN;
-            TRIGGERS.set(&mut planned, Value::UNKNOWN);
+            TRIGGERS.set(&mut plan.planned, Literal::EmptyObject);
+        } else if triggers.is_unknown() && *triggers != Value::UNKNOWN {
+            plan.leniency.push(Leniency::OpenType);
+            TRIGGERS.set(&mut plan.planned, Value::UNKNOWN);
         }
     }
-    Ok(Plan { lenient, ..State::from(planned).into() })
+    Ok(plan)
 }
 
-fn plan_change(
-    prior: State,
+async fn plan_change(
+    prior: Value,
     config: Value,
     ignore: &[Path],
-    run: &Run,
+    context: &mut Context,
 ) -> Result<Plan, Diagnostic> {
-    let id = ID.get(&prior.value)?;
-    run.note(Sighting::TriggerPlanned, &id);
-    let change = Change::between(&prior, &config, ignore)?;
+    let id = ID.get(&prior)?;
+    let change = Change::between(&prior, &config, ignore, context).await?;
     let approval = APPROVE.get(&config)?;
     let decision = decide(Situation {
         change: change.triggers.max(change.secret),
         on_change: ON_CHANGE.get(&config)?,
         on_unknown: ON_UNKNOWN.get(&config)?,
         approved: !change.has_secret
-            && change.pending_hash.is_some_and(|hash| approval.covers(hash)),
-        refreshed: run.has_seen(Sighting::TriggerRefreshed, &id),
+            && change.pending_hash.as_ref().is_some_and(|hash| approval.covers(hash)),
+        phase: context.phase(),
     });
     tracing::debug!(id, ?decision, "planned a trigger");
+    context
+        .shared(|ledger: &mut Ledger| ledger.planned(&id, matches!(decision, Decision::Keep(_))));
+    context.notes.put(HasPredecessor);
 
-    Ok(match decision {
+    let mut plan = match decision {
         Decision::Keep(reason) => {
-            run.note(Sighting::TriggerKept, &id);
-            let mut warnings = Vec::from_iter(warnings::kept(reason, &change));
-            if marks::may_be_lost(TRIGGERS.of(&prior.value), TRIGGERS.of(&config)) {
-                warnings.push(warnings::marks_may_be_lost());
-            }
+            let cure = "Record the new type first, in one apply with on_change = \"accept\".";
+            let lost_marks = marks::warn_if_lost(TRIGGERS.of(&prior), TRIGGERS.of(&config), cure);
+            let warnings = [warnings::kept(reason, &change, &approval, &prior), lost_marks];
             Plan {
-                warnings,
-                // The CLI will not otherwise keep a null, which only "accept" can have recorded.
-                lenient: TRIGGERS.of(&prior.value).is_null(),
+                warnings: warnings.into_iter().flatten().collect(),
+                // Only "accept" can have recorded a null.
+                leniency: Vec::from_iter(
+                    TRIGGERS.of(&prior).is_null().then_some(Leniency::KeptNull),
+                ),
                 ..prior.into()
             }
         }
-        Decision::Accept => State::from(accepted(&prior.value, config, &change)).into(),
-        Decision::Fire => {
-            // Terraform prints no "forces replacement" beside a known value of any type.
-            let causes = [
-                (change.triggers, TRIGGERS.name()),
-                (change.triggers, HASH.name()),
-                (change.secret, DIGEST.name()),
-            ];
-            let causes = causes.into_iter().filter(|(how, _)| *how != Comparison::Same);
-            let secret_removed = change.secret == Comparison::Different && !change.has_secret;
-            Plan {
-                replace_because: causes.map(|(_, name)| vec![PathStep::Name(name)]).collect(),
-                warnings: Vec::from_iter(secret_removed.then(warnings::secret_removed)),
-                ..State::from(fired(config, change.pending_hash)).into()
-            }
+        Decision::Accept => {
+            context.notes.remove::<MovedFrom>();
+            plan_acceptance(&prior, config, &change)
         }
-    })
+        Decision::Fire => plan_firing(config, change),
+    };
+    plan.warnings = plan.warnings.into_iter().map(|warning| warning.about(Some(&id))).collect();
+    Ok(plan)
 }
 
-/// The trigger as it is planned when it is created or replaced.
-fn fired(mut config: Value, hash: Option<Hash>) -> Value {
-    let digest = new_digest(&config);
-    ID.set(&mut config, Value::UNKNOWN);
-    VERSION.set(&mut config, Value::UNKNOWN);
-    HASH.set(&mut config, hash.map_or(Value::UNKNOWN, Value::from));
-    DIGEST.set(&mut config, digest);
-    config
-}
-
-/// The trigger as it is planned under `"accept"`.
-fn accepted(prior: &Value, mut config: Value, change: &Change) -> Value {
+fn plan_acceptance(prior: &Value, mut config: Value, change: &Change) -> Plan {
     config.copy_from(prior, &[ID.name(), VERSION.name(), HASH.name(), DIGEST.name()]);
     if change.secret != Comparison::Same {
-        let digest = new_digest(&config);
+        let digest = digest::planned(TRIGGERS_WO.of(&config));
         DIGEST.set(&mut config, digest);
     }
-    config
+    let mut plan = Plan::from(config);
+    plan.overlook_refresh(&TRIGGERS, prior, Resources::WithId);
+    plan.blur_unset(&TRIGGERS, Resources::WithId);
+    plan
 }
 
-fn hash(config: &Value, ignore: &[Path]) -> Option<Hash> {
-    Canonical::new(TRIGGERS.of(config), ignore).hash()
+fn plan_firing(mut config: Value, change: Change) -> Plan {
+    // Terraform prints no "forces replacement" beside a known value of any type.
+    let causes = [
+        (change.triggers, TRIGGERS.name()),
+        (change.triggers, HASH.name()),
+        (change.secret, DIGEST.name()),
+    ];
+    let causes = causes.into_iter().filter(|(how, _)| *how != Comparison::Same);
+    let secret_removed = change.secret == Comparison::Different && !change.has_secret;
+    fire(&mut config, change.pending_hash.map_or(Value::UNKNOWN, Value::from));
+    Plan {
+        replace_because: causes.map(|(_, name)| vec![PathStep::Name(name)]).collect(),
+        warnings: Vec::from_iter(secret_removed.then(warnings::secret_removed)),
+        ..config.into()
+    }
 }
 
-fn new_digest(config: &Value) -> Value {
-    if digest::is_given(TRIGGERS_WO.of(config)) { Value::UNKNOWN } else { Value::Null }
+/// Plans the attributes of a trigger that is created or replaced.
+fn fire(trigger: &mut Value, hash: Value) {
+    let digest = digest::planned(TRIGGERS_WO.of(trigger));
+    ID.set(trigger, Value::UNKNOWN);
+    VERSION.set(trigger, Value::UNKNOWN);
+    HASH.set(trigger, hash);
+    DIGEST.set(trigger, digest);
 }

@@ -1,7 +1,8 @@
 //! The arguments and attributes of `trigger_replace`.
 
+use crate::resources::digest::DIGEST;
 use crate::schema::{Argument, Block, Field, Literal, Schema, keyword, text};
-use crate::value::{Hash, Path, Value};
+use crate::value::{Path, Value};
 
 pub static SCHEMA: Schema = Schema::new(
     "trigger_replace",
@@ -88,12 +89,9 @@ pub const HASH: Field<String> = Field::computed(
 
 pub const VERSION: Field<i64> = Field::computed(
     "version",
-    "A random whole number from 1 to 2147483647, new at every firing, for `*_wo_version` arguments.",
+    "A random whole number from 1 to 2147483647, new at every firing, for `*_wo_version` arguments. It is unknown \
+     in the plan that fires, which some providers cannot take: `trigger_rotation` suits them all.",
 );
-
-pub const DIGEST: Field<String> =
-    Field::computed("triggers_wo_digest", "The salted Argon2id digest of `triggers_wo`.")
-        .sensitive();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OnUnknown {
@@ -131,8 +129,8 @@ impl Approval {
         !self.0.is_empty()
     }
 
-    pub fn covers(&self, hash: Hash) -> bool {
-        self.is_given() && hash.to_string().starts_with(&self.0)
+    pub fn covers(&self, hash: &str) -> bool {
+        self.is_given() && hash.starts_with(&self.0)
     }
 }
 

@@ -2,22 +2,29 @@
 
 use super::Change;
 use super::decision::Reason;
-use super::schema::{APPROVE, IGNORE, ON_CHANGE, ON_UNKNOWN, TRIGGERS, TRIGGERS_WO};
-use crate::diagnostic::{Diagnostic, quoted_list};
-use crate::value::{Comparison, Path, Value};
+use super::schema::{
+    APPROVE, Approval, HASH, IGNORE, ON_CHANGE, ON_UNKNOWN, TRIGGERS, TRIGGERS_WO,
+};
+use crate::diagnostic::Diagnostic;
+use crate::value::{Comparison, Path, PathSet, Value};
 
-const KEYS_NAMED: usize = 10;
+const PATHS_NAMED: usize = 10;
 
 /// Enough of a hash to approve it by, and short enough to read out.
 const APPROVAL_DIGITS: usize = 12;
 
 /// Why nothing is planned, unless that is because nothing changed.
-pub fn kept(reason: Reason, change: &Change) -> Option<Diagnostic> {
+pub fn kept(
+    reason: Reason,
+    change: &Change,
+    approval: &Approval,
+    prior: &Value,
+) -> Option<Diagnostic> {
     let what = describe(change);
     let warning = match reason {
         Reason::Unchanged => return None,
         Reason::Held => {
-            Diagnostic::warning("Replacement held", format!("{what} {}", release(change))).at(ON_CHANGE.name())
+            Diagnostic::warning("Replacement held", format!("{what} {}", release(change, approval, prior))).at(ON_CHANGE.name())
         }
         Reason::Deferred => Diagnostic::warning(
             "Replacement deferred",
@@ -35,22 +42,36 @@ pub fn kept(reason: Reason, change: &Change) -> Option<Diagnostic> {
     Some(warning)
 }
 
-/// The paths in `ignore` that are in none of `values`: most likely typing mistakes.
-pub fn unmatched(ignore: &[Path], values: &[&Value]) -> Option<Diagnostic> {
-    let matches =
-        |path: &Path| values.iter().any(|value| path.lookup(value).iter().any(Option::is_some));
-    let unmatched: Vec<&Path> = ignore.iter().filter(|path| !matches(path)).collect();
-    (!unmatched.is_empty()).then(|| {
-        Diagnostic::warning(
-            "Ignored path matches nothing",
-            format!(
-                "\"triggers\" has nothing at {}. Paths start inside the value: write tags, not \
-                 triggers.tags.",
-                quoted_list(unmatched)
-            ),
-        )
-        .at(IGNORE.name())
+/// The paths in `ignore` that are in neither value: most likely typing mistakes.
+pub fn unmatched(ignore: &[Path], configured: &Value, recorded: &Value) -> Option<Diagnostic> {
+    let unmatched = PathSet::new(ignore).unmatched(&[configured, recorded]);
+    let mut lines: Vec<String> =
+        unmatched.iter().take(PATHS_NAMED).map(|path| advise(path, configured)).collect();
+    lines.extend(
+        unmatched.get(PATHS_NAMED).map(|_| format!("And {} more.", unmatched.len() - PATHS_NAMED)),
+    );
+    (!lines.is_empty()).then(|| {
+        Diagnostic::warning("Ignored path matches nothing", lines.join("\n")).at(IGNORE.name())
     })
+}
+
+/// It names no key of the value, since a key can be secret too.
+fn advise(path: &Path, value: &Value) -> String {
+    let path_text = path.to_string();
+    let advice = match PathSet::missing_parents(path, value) {
+        Some(count) => {
+            let dot = if path_text.starts_with('[') { "" } else { "." };
+            let longer = format!("{}{dot}{path}", vec!["*"; count].join("."));
+            format!(
+                "It lacks its parent: write {longer:?}, or the parent's key in place of each *."
+            )
+        }
+        None if path_text.starts_with(TRIGGERS.name()) => {
+            "Paths start inside the value: write tags, not triggers.tags.".to_owned()
+        }
+        None => "Check its spelling against the value in the plan.".to_owned(),
+    };
+    format!("\"triggers\" has nothing at {path_text:?}. {advice}")
 }
 
 /// `ignore_changes` puts the prior value in a write-only argument's place, and that is always null.
@@ -61,16 +82,6 @@ pub fn secret_removed() -> Diagnostic {
          provider. Use on_change = \"hold\" in its place.",
     )
     .at(TRIGGERS_WO.name())
-}
-
-pub fn marks_may_be_lost() -> Diagnostic {
-    Diagnostic::warning(
-        "Sensitive entries would not stay hidden",
-        "\"triggers\" and the recorded value differ in type: an object and a map, or a list and a \
-         set. That fires nothing, but the CLI cannot mark single entries of the recorded value as \
-         sensitive. Record the new type first, in one apply with on_change = \"accept\".",
-    )
-    .at(TRIGGERS.name())
 }
 
 pub fn approval_without_hold() -> Diagnostic {
@@ -87,30 +98,31 @@ fn describe(change: &Change) -> String {
         Comparison::Unknown => Some("is not known until apply"),
         Comparison::Different => Some("has changed"),
     };
-    let place = match change.keys.len() {
-        0 => String::new(),
-        1..=KEYS_NAMED => format!(" (at {})", quoted_list(&change.keys)),
-        count => format!(" (at {count} keys)"),
-    };
     let sentences = [
-        state(change.triggers).map(|state| format!("\"triggers\" {state}{place}.")),
+        state(change.triggers).map(|state| format!("\"triggers\" {state}.")),
         state(change.secret).map(|state| format!("\"triggers_wo\" {state}.")),
     ];
     sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
-fn release(change: &Change) -> String {
-    match change.pending_hash {
-        _ if change.has_secret => "To release it, apply with -replace on this trigger.".to_owned(),
-        None => "An unknown value cannot be approved. Plan again after this apply to get the \
-                 pending hash, or use -replace on this trigger."
-            .to_owned(),
-        Some(hash) => {
-            let hash = hash.to_string();
-            format!(
-                "The pending hash is\n\n  {hash}\n\nTo release this change and no other, set\n\n  \
-                 approve = \"{hash:.APPROVAL_DIGITS$}\""
-            )
-        }
+fn release(change: &Change, approval: &Approval, prior: &Value) -> String {
+    if change.has_secret {
+        return "To release it, apply with -replace on this trigger.".to_owned();
     }
+    let Some(hash) = &change.pending_hash else {
+        return "An unknown value cannot be approved. If it comes out different, the next plan shows a \
+                hash to approve. If it comes out the same, as the id of a re-created parent may, \
+                nothing is left to approve and the dependents are never replaced. To replace them, \
+                add -replace for this trigger to this run."
+            .to_owned();
+    };
+    let mistake = match HASH.of(prior).as_str() {
+        _ if !approval.is_given() => "",
+        Some(last) if approval.covers(last) => "\"approve\" is still that of the last change. ",
+        _ => "\"approve\" does not match: it is mistyped, or the value has changed again. ",
+    };
+    format!(
+        "{mistake}The pending hash is\n\n  {hash}\n\nTo release this change and no other, set\n\n  \
+         approve = \"{hash:.APPROVAL_DIGITS$}\""
+    )
 }

@@ -1,7 +1,7 @@
 use serde_json::json;
 
-use super::Comparison::{Different, Same, Unknown};
 use super::*;
+use crate::value::Comparison::{Different, Same, Unknown};
 use crate::value::literal;
 
 fn paths(ignore: &[&str]) -> Vec<Path> {
@@ -75,4 +75,51 @@ fn comparison_is_certain_only_where_it_can_be() {
         let how = Canonical::new(&current, &[]).compare(&Canonical::new(&recorded, &[]));
         assert_eq!(how, expected, "{current:?}");
     }
+}
+
+#[test]
+fn a_set_is_ordered_by_ten_digits_of_its_numbers() {
+    let rules =
+        set(json!([{"at": 1, "n": 15}, {"at": 2, "n": 10_000_000_000u64}, {"at": 3, "n": 2}]));
+    assert_eq!(hash(&rules, &["*.at"]), sha256(r#"[{"n":15},{"n":10000000000},{"n":2}]"#));
+}
+
+#[test]
+fn a_secret_keeps_the_hash_that_its_digest_was_made_of() {
+    let member = |n: i64| Value::Map([("n".into(), n.into()), ("z".into(), Value::Null)].into());
+    let secret = Value::Set(vec![member(15), member(10_000_000_000)]);
+    let hash = Canonical::of_secret(&secret).hash().map(|hash| hash.to_string());
+    assert_eq!(hash, sha256(r#"[{"n":10000000000},{"n":15}]"#));
+}
+
+#[test]
+fn inside_a_resource_null_and_empty_are_the_same() {
+    let object = |id: &str, tags: Value| {
+        let mut object = literal(json!({"id": id})).bare().clone();
+        object.set("tags", tags);
+        object
+    };
+    let map = |key: &str| Value::Map([(key.to_owned(), "x".into())].into());
+    let compare = |now: &Value, before: &Value, ignore: &[&str], resources| {
+        let [now, before] =
+            [now, before].map(|value| Canonical::with_resources(value, &paths(ignore), resources));
+        now.compare(&before)
+    };
+    let (null, empty) = (object("a", Value::Null), object("a", Value::Map(Entries::new())));
+    for (now, before, ignore, expected) in [
+        (&empty, &null, &[][..], Same),
+        (&null, &empty, &["id"], Same),
+        (&object("a", map("scan")), &null, &["tags.scan"], Same),
+        (&object("a", map("team")), &null, &["tags.scan"], Different),
+        (&object("a", "".into()), &null, &[], Different),
+        (&object("?", Value::Null), &null, &["id"], Same),
+        (&object("?", Value::Null), &object("a", "".into()), &[], Unknown),
+    ] {
+        assert_eq!(compare(now, before, ignore, Resources::WithId), expected, "{now:?}");
+    }
+    assert_eq!(compare(&empty, &null, &[], Resources::WithSecondSign), Different);
+
+    let other = object("b", map("team"));
+    let [now, before] = [vec![empty, other.clone()], vec![other, null]].map(Value::Set);
+    assert_eq!(compare(&now, &before, &[], Resources::WithId), Same);
 }

@@ -13,6 +13,8 @@ pub enum Role {
     Updatable,
     /// A string whose change forces a replacement.
     Fixed,
+    /// Like [`Role::Fixed`]. Unless it has "broken" in it, the object reports itself healthy.
+    Image,
     /// The name of the object, of this kind, that this one vanishes with. It is known at plan even
     /// when that object is replaced, so the CLI sees no change.
     Parent(&'static str),
@@ -22,7 +24,7 @@ pub enum Role {
     FinalSnapshot,
 }
 
-use Role::{FinalSnapshot, Fixed, Holds, Parent, Updatable};
+use Role::{FinalSnapshot, Fixed, Holds, Image, Parent, Updatable};
 
 pub static KINDS: &[Kind] = &[
     kind("database_server", &[("engine", Fixed), ("final_snapshot", FinalSnapshot)]),
@@ -40,6 +42,9 @@ pub static KINDS: &[Kind] = &[
     kind("secret", &[("value", Updatable)]),
     kind("deployment", &[("secret_id", Updatable), ("annotation", Updatable)]),
     kind("parameter", &[("value", Updatable)]),
+    kind("node", &[("image", Image)]),
+    kind("network", &[("cidr", Fixed)]),
+    kind("access_key", &[("generation", Fixed)]),
     kind("function", &[("source_dir", Updatable)]),
 ];
 

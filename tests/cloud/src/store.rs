@@ -14,6 +14,9 @@ pub struct Object {
     pub parent: Option<String>,
     pub holds: Vec<String>,
     pub final_snapshot: Option<String>,
+    /// A healthy object has a file `ID.healthy`, for a probe to find.
+    #[serde(skip)]
+    pub is_healthy: bool,
     /// The arguments that can change in place, and so can drift.
     pub settings: BTreeMap<String, String>,
 }
@@ -64,6 +67,9 @@ impl Store {
             self.create(&format!("snapshot.{name}"), &Object::default())?;
         }
         fs::remove_file(path(id))?;
+        if health_path(id).exists() {
+            fs::remove_file(health_path(id))?;
+        }
         writeln!(self.events, "deleted {id}")?;
         self.wipe_children(id)
     }
@@ -83,6 +89,9 @@ impl Store {
             return Err(io::Error::other(format!("{missing} does not exist")));
         }
         fs::write(path(id), serde_json::to_vec_pretty(object)?)?;
+        if object.is_healthy {
+            fs::write(health_path(id), "")?;
+        }
         writeln!(self.events, "{event} {id}")
     }
 
@@ -102,4 +111,8 @@ impl Store {
 
 fn path(id: &str) -> PathBuf {
     PathBuf::from(DIRECTORY).join(format!("{}.json", id.replace(['/', '\\'], "_")))
+}
+
+fn health_path(id: &str) -> PathBuf {
+    path(id).with_extension("healthy")
 }

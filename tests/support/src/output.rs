@@ -44,6 +44,14 @@ impl Output {
         self
     }
 
+    /// The value in the line `argument = "..."` that an error offers to paste.
+    #[track_caller]
+    pub fn token(&self, argument: &str) -> String {
+        let start = format!("{argument} = \"");
+        let offered = self.says(&start).text.rsplit(&start).next().unwrap();
+        offered.split('"').next().unwrap().to_owned()
+    }
+
     #[track_caller]
     pub fn succeeded(self) -> Self {
         assert!(self.success, "the command failed:\n{}", self.excerpt());

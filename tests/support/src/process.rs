@@ -63,6 +63,21 @@ impl Running {
         self
     }
 
+    /// Waits for `condition`, or for the process to end.
+    #[track_caller]
+    pub fn until_or_ended(&mut self, mut condition: impl FnMut(&Self) -> bool) {
+        eventually("it ends or waits", || {
+            self.child.try_wait().unwrap().is_some() || condition(self)
+        });
+    }
+
+    /// Whether the CLI prints nothing for a moment, so that it is likely not to be writing state.
+    pub fn is_idle(&self) -> bool {
+        let printed = self.printed();
+        thread::sleep(Duration::from_millis(150));
+        printed == self.printed()
+    }
+
     #[track_caller]
     pub fn until_logged(&mut self, phrase: &str) -> &mut Self {
         self.until(&format!("it logged {phrase:?}"), |running| running.log().contains(phrase))

@@ -116,6 +116,15 @@ impl Project {
         self
     }
 
+    /// Makes an empty file exist, or not.
+    pub fn set_file(&self, relative: &str, exists: bool) -> &Self {
+        self.write(relative, "");
+        if !exists {
+            fs::remove_file(self.path(relative)).unwrap();
+        }
+        self
+    }
+
     #[track_caller]
     pub fn read(&self, relative: impl AsRef<Path>) -> String {
         fs::read_to_string(self.path(relative)).unwrap()
@@ -150,6 +159,11 @@ impl Project {
     pub fn env(&self, name: &str, value: impl AsRef<OsStr>) -> &Self {
         self.environment.borrow_mut().insert(name.to_owned(), value.as_ref().to_owned());
         self
+    }
+
+    /// Stops the provider's clock at this time for every later command.
+    pub fn at(&self, time: &str) -> &Self {
+        self.env("TRIGGER_FAKE_NOW", time)
     }
 
     /// The CLI, in an environment that holds none of the developer's settings or credentials.
@@ -200,10 +214,15 @@ impl Project {
         self.plan_with(&[])
     }
 
-    /// Plans, and saves the plan for [`Project::apply_saved`].
+    /// Saves a plan for [`Project::apply_saved`], whether that succeeds or not.
+    pub fn save_plan(&self, options: &[&str]) -> Output {
+        self.attempt(&[&["plan", "-out=saved.tfplan"], options].concat())
+    }
+
+    /// Saves a plan, and reads it.
     #[track_caller]
     pub fn plan_with(&self, options: &[&str]) -> Plan {
-        let printed = self.run(&[&["plan", "-out=saved.tfplan"], options].concat());
+        let printed = self.save_plan(options).succeeded();
         let json =
             serde_json::from_str(&self.run(&["show", "-json", "saved.tfplan"]).stdout).unwrap();
         Plan { printed, json }
@@ -257,11 +276,19 @@ impl Project {
     /// The saved attributes of a resource in the root module, or null.
     #[track_caller]
     pub fn state(&self, address: &str) -> Value {
+        self.objects(address).into_iter().next().unwrap_or_default()
+    }
+
+    /// The saved attributes of each instance of a resource, deposed ones included.
+    #[track_caller]
+    pub fn objects(&self, address: &str) -> Vec<Value> {
         let state: Value = serde_json::from_str(&self.read("terraform.tfstate")).unwrap();
         let (kind, name) = address.trim_start_matches("data.").split_once('.').unwrap();
         let mut resources = state["resources"].as_array().unwrap().iter();
         let found = resources.find(|resource| resource["type"] == kind && resource["name"] == name);
-        found.map_or(Value::Null, |resource| resource["instances"][0]["attributes"].clone())
+        let instances =
+            found.into_iter().flat_map(|resource| resource["instances"].as_array().unwrap());
+        instances.map(|instance| instance["attributes"].clone()).collect()
     }
 }
 

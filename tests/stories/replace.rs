@@ -1,28 +1,18 @@
-//! Real-world failures on the simulated cloud: each example fails without the provider, and takes
-//! one clean apply with it.
-
-#![allow(clippy::indexing_slicing, clippy::unwrap_used)]
+//! Real-world failures: each example fails without the provider, and takes one clean apply with it.
 
 use support::Action::Create;
-use support::{Project, json, tools};
+use support::{Project, json};
+
+use crate::{clean_apply, example};
 
 /// An example's two configurations, each applied once: without the provider, and with it.
 fn story(name: &str) -> [Project; 2] {
-    let fixed = Project::copy_of(&format!("examples/{name}"));
-    fixed.use_mirrors(&[tools::cloud_mirror()]);
+    let fixed = example(&format!("replace/{name}"));
     let both = [fixed.neighbour("without"), fixed];
     for project in &both {
         project.init().apply();
     }
     both
-}
-
-/// Applies, checks that nothing is left to do, and returns what happened in the cloud.
-#[track_caller]
-fn clean_apply(project: &Project) -> Vec<String> {
-    project.write(".cloud/events.log", "").apply();
-    project.plan().does_nothing();
-    project.read(".cloud/events.log").lines().map(str::to_owned).collect()
 }
 
 fn assert_child_vanishes_unless_fixed(name: &str, (variable, value): (&str, &str), child: &str) {
@@ -134,6 +124,25 @@ fn a_changed_file_is_redeployed() {
     without.plan().does_nothing();
     fixed.plan().says("greeting.txt");
     assert_eq!(clean_apply(&fixed), ["deleted function.handler", "created function.handler"]);
+}
+
+mod since_1_8 {
+    use super::*;
+
+    #[test]
+    fn a_pipeline_reads_the_pending_holds_from_an_output() {
+        let project = example("replace/pending-holds");
+        project.init().apply();
+        let plan = project.set("images", json!({"api": "v2", "web": "v1"})).plan();
+        let pending = &plan.does_nothing().json["output_changes"]["pending"]["after"];
+        assert_eq!(pending.as_object().unwrap().keys().collect::<Vec<_>>(), ["api"]);
+
+        assert_eq!(
+            clean_apply(project.set("approve", pending.clone())),
+            ["deleted node.api", "created node.api"]
+        );
+        assert_eq!(project.output("pending"), json!({}));
+    }
 }
 
 mod since_1_11 {

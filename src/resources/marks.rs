@@ -3,10 +3,21 @@
 //! The CLI marks a planned value at the paths that are marked in the configuration. A path through
 //! an object leads nowhere in a map, and the other way round, although the two hash alike.
 
+use crate::diagnostic::Diagnostic;
 use crate::value::Value;
 
+/// Warns if keeping the `recorded` value of `triggers` could show a sensitive entry.
+pub fn warn_if_lost(recorded: &Value, configured: &Value, cure: &str) -> Option<Diagnostic> {
+    let cause = "\"triggers\" and the recorded value differ in type: an object and a map, or a list and \
+                 a set. The recorded value is kept, and the CLI cannot mark single entries of it as sensitive.";
+    may_be_lost(recorded, configured).then(|| {
+        Diagnostic::warning("Sensitive entries would not stay hidden", format!("{cause} {cure}"))
+            .at("triggers")
+    })
+}
+
 /// Whether some part of `configured`, if it were sensitive, would not be so in `recorded`.
-pub fn may_be_lost(recorded: &Value, configured: &Value) -> bool {
+fn may_be_lost(recorded: &Value, configured: &Value) -> bool {
     use Value::{List, Map, Object, Set};
     match (recorded.bare(), configured.bare()) {
         (Map(old), Object(new)) | (Object(old), Map(new)) => {

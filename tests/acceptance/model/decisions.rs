@@ -1,15 +1,13 @@
-//! Drives the CLI through random edits, and compares each plan and state with a small model.
-//!
-//! The harness fails any command that prints "Provider produced". `MODEL_SEEDS` (such as `1..200`)
-//! and `MODEL_STEPS` set the size of the run; `make test-model` makes it long.
+//! A trigger plans, and records, exactly what its settings say.
 
-use std::{env, fs};
+use std::fs;
 
 use fastrand::Rng;
 use serde_json::Value;
 use support::Action::{self, Create, Replace, Update};
 use support::{Project, json};
 
+use super::{seeds, steps};
 use crate::{CHILD, sha256};
 
 /// One part of `triggers`.
@@ -257,15 +255,11 @@ impl World {
 }
 
 fn run(with_secret: bool) {
-    let setting = |name: &str, default: &str| env::var(name).unwrap_or_else(|_| default.to_owned());
-    let seeds = setting("MODEL_SEEDS", "1..3");
-    let (first, last) = seeds.split_once("..").unwrap();
-    for seed in first.parse().unwrap()..last.parse().unwrap() {
-        let mut rng = Rng::with_seed(seed);
+    for mut rng in seeds() {
         let (mut config, mut world) =
             (Config { on_change: "replace", ..Config::default() }, World::default());
         let project = Project::new(&config.hcl());
-        for step in 0..setting("MODEL_STEPS", "25").parse().unwrap() {
+        for step in steps() {
             (0..rng.u8(1..5)).for_each(|_| config.mutate(&mut rng, with_secret));
             let mut one_in = |chances: u8| rng.u8(..chances) == 0;
             let flags = Flags {
@@ -275,7 +269,7 @@ fn run(with_secret: bool) {
                 saved: one_in(2),
                 fails: one_in(6),
             };
-            println!("seed {seed} step {step}: {config:?} {flags:?}");
+            println!("step {step}: {config:?} {flags:?}");
             world.step(&project, &config, &flags);
         }
     }

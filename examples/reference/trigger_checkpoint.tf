@@ -1,0 +1,4 @@
+resource "trigger_checkpoint" "image" {
+  progress   = trigger_rollout.image.progress
+  depends_on = [cloud_node.web]
+}

@@ -1,0 +1,33 @@
+# Two keys overlap: each rotation renews the older, so the one in use stays valid until the next.
+#
+# Apply, then apply again with -var emergency=1, or with TRIGGER_FAKE_NOW set to a later month.
+
+terraform {
+  required_providers {
+    cloud   = { source = "localhost/local/cloud" }
+    trigger = { source = "localhost/local/trigger" }
+  }
+}
+
+variable "emergency" {
+  description = "Change it to rotate now."
+  type        = string
+  default     = "0"
+}
+
+resource "trigger_rotation" "keys" {
+  every    = "30d"
+  slots    = 2
+  triggers = var.emergency
+}
+
+resource "cloud_access_key" "robot" {
+  count      = 2
+  name       = "robot-${count.index}"
+  generation = trigger_rotation.keys.versions[count.index]
+}
+
+resource "cloud_deployment" "api" {
+  name      = "api"
+  secret_id = cloud_access_key.robot[trigger_rotation.keys.slot].id
+}

@@ -1,0 +1,30 @@
+//! The time of day. Nothing else reads it.
+
+use jiff::Timestamp;
+
+use crate::environment;
+
+/// Set to an RFC 3339 time, this stops the clock there, to try out a window or a rotation.
+pub const FAKE_NOW: &str = "TRIGGER_FAKE_NOW";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Clock {
+    #[default]
+    System,
+    Stopped(Timestamp),
+}
+
+impl Clock {
+    pub fn from_environment() -> Result<Self, jiff::Error> {
+        environment::text(FAKE_NOW).map_or(Ok(Self::System), |time| time.parse().map(Self::Stopped))
+    }
+
+    /// The time, in whole seconds.
+    pub fn now(self) -> Timestamp {
+        let exact = match self {
+            Self::System => Timestamp::now(),
+            Self::Stopped(time) => time,
+        };
+        Timestamp::from_second(exact.as_second()).unwrap_or(exact)
+    }
+}

@@ -1,0 +1,152 @@
+//! The `window` probe.
+
+mod calendar;
+
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use croner::Cron;
+use croner::parser::{CronParser, FixedTimeRule, Seconds, Year};
+use jiff::civil::{self, Date};
+use jiff::tz::TimeZone;
+
+use self::calendar::Calendar;
+use super::{Kind, Probe};
+use crate::clock::Clock;
+use crate::diagnostic::Diagnostic;
+use crate::schema::{Argument, Block, Field, NestedBlock, text};
+use crate::value::Value;
+use crate::verdict::{Shut, Verdict};
+
+pub const KIND: Kind = Kind {
+    block: NestedBlock {
+        name: "window",
+        repeats: true,
+        block: &Block {
+            description: "Passes within `duration` of a time in `opens`, unless the day is in \
+                          `except`. Without `opens`, it passes on every other day. When it does not \
+                          pass, it says when it next will. Editing it never replaces a gate.",
+            attributes: &[
+                OPENS.attribute,
+                DURATION.attribute,
+                TIME_ZONE.attribute,
+                EXCEPT.attribute,
+            ],
+            blocks: &[],
+        },
+    },
+    // Adding next year's holidays asks nothing new of a change that has already passed.
+    target: |_| Value::Bool(true),
+    validate,
+    build,
+};
+
+const OPENS: Field<Vec<Cron>> = Field::optional(
+    "opens",
+    "Cron expressions of five fields: minute, hour, day of the month, month and day of the week. `L` \
+     is the last day of the month, and `SAT#2` the second Saturday.",
+);
+const DURATION: Field<Duration> =
+    Field::optional("duration", "How long it stays open. `opens` needs it.");
+const TIME_ZONE: Field<TimeZone> = Field::optional(
+    "time_zone",
+    "An IANA name such as `Europe/Berlin`; UTC if not set. The provider has its own copy of the zones.",
+);
+const EXCEPT: Field<Vec<RangeInclusive<Date>>> = Field::optional(
+    "except",
+    "Days in that zone on which it is shut: `\"2026-12-24\"`, or `\"2026-12-24/2027-01-02\"` with both ends.",
+);
+
+fn validate(block: &Value) -> Result<(), Diagnostic> {
+    let (opens, duration) = (OPENS.of(block), DURATION.of(block));
+    if opens.items().is_some_and(<[Value]>::is_empty) {
+        return Err(OPENS.invalid("With no time listed it would never open. Leave it out to be open on every day but those in \"except\"."));
+    }
+    if opens.items().is_some() && duration.is_null() {
+        return Err(OPENS.invalid("It needs a \"duration\" beside it, such as \"4h\"."));
+    }
+    if DURATION.read(block)?.is_some_and(|duration| opens.is_null() || duration.as_secs() == 0) {
+        return Err(DURATION.invalid("It must be at least a second, and needs \"opens\" beside it, such as [\"0 22 * * SAT\"]."));
+    }
+    Ok(())
+}
+
+fn build(block: &Value) -> Result<Box<dyn Probe>, Diagnostic> {
+    validate(block)?;
+    let calendar = Calendar {
+        openings: OPENS.read(block)?.zip(DURATION.read(block)?),
+        zone: TIME_ZONE.read(block)?.unwrap_or(TimeZone::UTC),
+        except: EXCEPT.read(block)?.unwrap_or_default(),
+    };
+    // A setting that cannot be read has already stopped the run.
+    Ok(Box::new(WindowProbe { calendar, clock: Clock::from_environment().unwrap_or_default() }))
+}
+
+struct WindowProbe {
+    calendar: Calendar,
+    clock: Clock,
+}
+
+#[async_trait]
+impl Probe for WindowProbe {
+    fn subject(&self) -> String {
+        "window".to_owned()
+    }
+
+    async fn check(&mut self) -> Verdict {
+        let now = self.clock.now();
+        let next =
+            self.calendar.next_open(now).ok_or_else(|| Shut::not_yet("it never opens again"))?;
+        if next.timestamp() == now {
+            return Ok(());
+        }
+        let is_excepted =
+            self.calendar.exception(&now.to_zoned_datetime(self.calendar.zone.clone())).is_some();
+        let cause = if is_excepted { "today is in \"except\"" } else { "it is closed" };
+        Err(Shut::not_yet(format!(
+            "{cause}; it next opens on {}",
+            next.strftime("%a %Y-%m-%d at %H:%M %Z (%:z)")
+        ))
+        .with_cure("Plan and apply then."))
+    }
+}
+
+impl Argument for Cron {
+    fn parse(value: &Value) -> Result<Self, String> {
+        const FORM: &str = "Each must be a cron expression of five fields: minute, hour, day of the month, \
+                            month and day of the week, as in \"0 22 * * SAT\".";
+        let expression = text(value)?;
+        let parser = CronParser::builder().seconds(Seconds::Disallowed).year(Year::Disallowed);
+        let parsed = parser.fixed_time_rule(FixedTimeRule::NoWildcard).build().parse(expression);
+        let cron =
+            parsed.ok().filter(|_| expression.split_whitespace().count() == 5).ok_or(FORM)?;
+        match cron.find_next_occurrence(&civil::datetime(2000, 1, 1, 0, 0, 0, 0), true) {
+            Ok(_) => Ok(cron),
+            Err(_) => Err(format!("One names a day that never comes. {FORM}")),
+        }
+    }
+}
+
+impl Argument for TimeZone {
+    fn parse(value: &Value) -> Result<Self, String> {
+        Self::get(text(value)?).ok().filter(|zone| !zone.is_unknown()).ok_or_else(|| {
+            "It must be an IANA name such as \"Europe/Berlin\" or \"UTC\", not an abbreviation or an offset.".to_owned()
+        })
+    }
+}
+
+impl Argument for RangeInclusive<Date> {
+    fn parse(value: &Value) -> Result<Self, String> {
+        let days = text(value)?;
+        let (first, last) = days.split_once('/').unwrap_or((days, days));
+        // The parser alone would take "24-12-26" for a day in the year 24.
+        let day = |day: &str| day.parse::<Date>().ok().filter(|date| date.to_string() == day);
+        day(first).zip(day(last)).map(|(first, last)| first..=last).filter(|days| !days.is_empty()).ok_or_else(|| {
+            "Each must be a day such as \"2026-12-24\", or a first and a last day such as \"2026-12-24/2027-01-02\".".to_owned()
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,65 @@
+//! What the resources share that take over another type's instance.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Context, Note};
+use crate::diagnostic::Diagnostic;
+use crate::value::{Canonical, Type, Value, json};
+
+/// The instance that a `moved` block comes from.
+pub struct Foreign<'a> {
+    pub provider: &'a str,
+    pub type_name: &'a str,
+    pub json: &'a [u8],
+}
+
+/// The type that saved the recorded `triggers` as a `map(string)`, which turns numbers and bools
+/// into text. The note lasts until a new value is recorded.
+#[derive(Deserialize, Serialize)]
+pub struct MovedFrom(String);
+
+impl Note for MovedFrom {
+    const KEY: &'static str = "moved_from";
+    const LASTS: bool = true;
+}
+
+impl MovedFrom {
+    /// `configured`, in the form in which the recorded value was saved.
+    pub fn as_recorded<'a>(configured: Canonical<'a>, context: &Context) -> Canonical<'a> {
+        match context.notes.get::<Self>() {
+            Some(_) => configured.with_string_entries(),
+            None => configured,
+        }
+    }
+}
+
+impl Foreign<'_> {
+    /// The provider's name without its host and namespace, and the type's.
+    pub fn kind(&self) -> (&str, &str) {
+        (self.provider.rsplit('/').next().unwrap_or_default(), self.type_name)
+    }
+
+    pub fn read<const N: usize>(&self, attributes: [(&str, Type); N]) -> Result<Value, Diagnostic> {
+        let types: BTreeMap<_, _> = attributes.map(|(name, ty)| (name.to_owned(), ty)).into();
+        json::decode(self.json, &Type::Object(types)).map_err(|error| {
+            Diagnostic::error(
+                format!("Cannot read the moved {}", self.type_name),
+                format!("Its state cannot be read: {error}. Apply once without the moved block."),
+            )
+        })
+    }
+
+    /// Its `triggers`, a `map(string)`, as an object: the entries of `triggers = { ... }` can then
+    /// stay sensitive.
+    pub fn text_triggers(&self, context: &mut Context) -> Result<Value, Diagnostic> {
+        context.notes.put(MovedFrom(self.type_name.to_owned()));
+        let old = self.read([("triggers", Type::Map(Box::new(Type::String)))])?;
+        let typed = |(key, text): (&String, &Value)| {
+            (key.clone(), Value::dynamic(Type::String, text.clone()))
+        };
+        let entries = old.get("triggers").entries();
+        Ok(entries.map_or(Value::Null, |entries| Value::dynamic_object(entries.iter().map(typed))))
+    }
+}

@@ -1,0 +1,98 @@
+//! What a resource knows besides its configuration and its state.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use http::Extensions;
+use jiff::Timestamp;
+use tokio_util::sync::CancellationToken;
+
+use super::Notes;
+use crate::clock::Clock;
+use crate::diagnostic::Diagnostic;
+
+/// The circumstances of one call from the CLI.
+pub struct Context {
+    /// The instance's private notes. The CLI gets back what they are when the call ends.
+    pub notes: Notes,
+    walk: Arc<Walk>,
+}
+
+/// Whether the CLI is making a plan or carrying one out.
+///
+/// It plans each change again during apply, in a new process, and the request looks the same. Only
+/// what else it has asked of the process tells the two apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// It has refreshed something, which it never does during apply.
+    Planning,
+    /// It has applied something.
+    Applying,
+    /// Neither: a first plan, a plan with `-refresh=false`, or the start of an apply.
+    Unclear,
+}
+
+/// One walk of the CLI's graph. A process serves several only under `--debug`.
+#[derive(Default)]
+pub struct Walk {
+    clock: Clock,
+    phase: OnceLock<Phase>,
+    stop: CancellationToken,
+    memory: Mutex<Extensions>,
+}
+
+impl Walk {
+    pub fn new(clock: Clock) -> Self {
+        Self { clock, ..Self::default() }
+    }
+
+    pub fn enter(&self, phase: Phase) {
+        self.phase.get_or_init(|| phase);
+    }
+
+    /// Ends every wait, as Ctrl-C asks.
+    pub fn stop(&self) {
+        self.stop.cancel();
+    }
+}
+
+impl Context {
+    pub fn new(walk: Arc<Walk>, notes: Notes) -> Self {
+        Self { notes, walk }
+    }
+
+    pub fn phase(&self) -> Phase {
+        self.walk.phase.get().copied().unwrap_or(Phase::Unclear)
+    }
+
+    pub fn clock(&self) -> Clock {
+        self.walk.clock
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.walk.clock.now()
+    }
+
+    /// Reads or changes the one `T` that all calls of this walk share.
+    pub fn shared<T, R>(&self, access: impl FnOnce(&mut T) -> R) -> R
+    where
+        T: Clone + Default + Send + Sync + 'static,
+    {
+        let mut memory = self.walk.memory.lock().unwrap_or_else(PoisonError::into_inner);
+        access(memory.get_or_insert_default())
+    }
+
+    /// Drops `work` on Ctrl-C, which closes its connections and ends its child processes.
+    ///
+    /// It is for waits only. Other work must finish: a trigger that is destroyed and then not
+    /// created again would lose its firing.
+    pub async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T, Diagnostic> {
+        tokio::select! {
+            biased;
+            outcome = work => Ok(outcome),
+            () = self.walk.stop.cancelled() => Err(Diagnostic::error(
+                "Interrupted",
+                "The wait was stopped. The next run starts it again.",
+            )),
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! The `override` token: one pass for one question, without the probes.
+//!
+//! It reads `QUESTION-HOLDER`. The question is a hash of `upstream` and the probes' targets. The
+//! holder comes from the id of the gate that is about to be replaced, which is what makes the token
+//! work once. A gate with no predecessor gives out `new` and random digits instead.
+
+use std::collections::BTreeSet;
+
+use super::schema::{ID, OVERRIDE, PASSED, UPSTREAM};
+use crate::diagnostic::Diagnostic;
+use crate::probe::KINDS;
+use crate::resources::plan::fingerprint;
+use crate::resources::{Context, random};
+use crate::schema::{Argument, text};
+use crate::value::{Canonical, Value};
+
+const QUESTION_DIGITS: usize = 16;
+const HOLDER_DIGITS: usize = 8;
+const NO_HOLDER: &str = "new";
+
+/// Empty overrides nothing, so that it can be a variable's default.
+pub struct Token(String);
+
+/// What a gate's `override` does to the question that it has now.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    NotGiven,
+    Valid,
+    /// It is for another question, or the question is not known yet.
+    Mismatched,
+    Spent,
+}
+
+/// The gates in state, for the calls that come without a prior one.
+#[derive(Clone, Default)]
+struct Predecessors {
+    holders: BTreeSet<String>,
+    spent: BTreeSet<String>,
+}
+
+pub fn remember(gate: &Value, context: &Context) {
+    let holder = holder_of(gate);
+    let used = OVERRIDE
+        .of(gate)
+        .as_str()
+        .filter(|token| !token.ends_with(&holder) && *PASSED.of(gate) == Value::Bool(true));
+    context.shared(|gates: &mut Predecessors| {
+        gates.spent.extend(used.map(str::to_owned));
+        gates.holders.insert(holder);
+    });
+}
+
+pub fn standing(
+    prior: Option<&Value>,
+    config: &Value,
+    context: &Context,
+) -> Result<Standing, Diagnostic> {
+    let token = OVERRIDE.read(config)?.map(|Token(token)| token).unwrap_or_default();
+    let Some((asked, holder)) = token.split_once('-') else {
+        return Ok(Standing::NotGiven);
+    };
+    if question(config).as_deref() != Some(asked) {
+        return Ok(Standing::Mismatched);
+    }
+    let is_fresh = context.shared(|gates: &mut Predecessors| match prior {
+        Some(prior) if *PASSED.of(prior) == Value::Bool(true) => holder == holder_of(prior),
+        _ => {
+            !gates.spent.contains(&token)
+                && (holder.starts_with(NO_HOLDER) || gates.holders.contains(holder))
+        }
+    });
+    Ok(if is_fresh { Standing::Valid } else { Standing::Spent })
+}
+
+/// Adds to a refusal the way to pass regardless.
+pub fn offer(
+    refusal: Diagnostic,
+    standing: Standing,
+    prior: Option<&Value>,
+    config: &Value,
+) -> Diagnostic {
+    let refusal = match standing {
+        Standing::Mismatched => {
+            refusal.and("The \"override\" that is set is for another \"upstream\" or other probes.")
+        }
+        Standing::Spent => {
+            refusal.and("The \"override\" that is set has been used, and works only once.")
+        }
+        Standing::NotGiven | Standing::Valid => refusal,
+    };
+    let holder = prior
+        .map(holder_of)
+        .or_else(|| Some(format!("{NO_HOLDER}{:.HOLDER_DIGITS$}", random::id().ok()?)));
+    refusal.and(&match question(config).zip(holder) {
+        Some((question, holder)) => format!(
+            "To pass this once without the probes, as for a rollback or a hotfix, set on the gate:\n\n  \
+             override = \"{question}-{holder}\""
+        ),
+        None => "To pass without the probes, set enabled = false. There is no \"override\" for values \
+                 that are not known until apply."
+            .to_owned(),
+    })
+}
+
+pub fn overridden() -> Diagnostic {
+    Diagnostic::warning(
+        "The gate is overridden",
+        "It passes without trying its probes. The token works only this once, so you can remove it afterwards.",
+    )
+    .at(OVERRIDE.name())
+}
+
+fn holder_of(gate: &Value) -> String {
+    fingerprint(ID.of(gate).as_str(), HOLDER_DIGITS)
+}
+
+fn question(config: &Value) -> Option<String> {
+    let hash = |value: &Value| Some(Canonical::new(value, &[]).hash()?.to_string());
+    let targets = KINDS.iter().flat_map(|kind| {
+        kind.block.instances(config).map(|(_, block)| {
+            hash(&Value::List(vec![kind.block.name.into(), (kind.target)(block)]))
+        })
+    });
+    let mut parts = targets.collect::<Option<Vec<_>>>()?;
+    parts.sort();
+    parts.push(hash(UPSTREAM.of(config))?);
+    Some(fingerprint(parts.iter().map(String::as_str), QUESTION_DIGITS))
+}
+
+impl Argument for Token {
+    fn parse(value: &Value) -> Result<Self, String> {
+        let token = text(value)?.trim().to_ascii_lowercase();
+        let is_hex = |digits: &str, length| {
+            digits.len() == length && digits.bytes().all(|digit| digit.is_ascii_hexdigit())
+        };
+        let is_token = token.split_once('-').is_some_and(|(question, holder)| {
+            is_hex(question, QUESTION_DIGITS)
+                && is_hex(holder.strip_prefix(NO_HOLDER).unwrap_or(holder), HOLDER_DIGITS)
+        });
+        if is_token || token.is_empty() {
+            return Ok(Self(token));
+        }
+        Err("It must be the whole token that the gate's refusal shows, or \"\" to override nothing.".to_owned())
+    }
+}

@@ -1,0 +1,146 @@
+//! When an armed gate tries its probes, and what it says of them.
+
+use std::time::Duration;
+
+use super::schema::{RECHECK, WAIT};
+use super::token::{self, Standing};
+use super::verdicts::{self, Settled};
+use crate::diagnostic::{DESTROY_HINT, Diagnostic, Severity};
+use crate::probe::{KINDS, Timing, state};
+use crate::resources::Context;
+use crate::resources::probing::{self, Probes, Titles};
+use crate::value::Value;
+
+const TITLES: Titles = Titles {
+    hopeless: "The gate cannot open",
+    tried_once: "The gate is shut",
+    timed_out: "Timed out waiting for the gate",
+};
+
+/// A look that only decides on a warning must not hold up the plan.
+const GLANCE: Timing = Timing {
+    timeout: Duration::from_secs(15),
+    interval: None,
+    stable_for: Duration::ZERO,
+    once: true,
+};
+
+/// Does what can be done while planning, and returns the warnings.
+pub async fn at_plan(
+    prior: Option<&Value>,
+    config: &Value,
+    context: &mut Context,
+) -> Result<Vec<Diagnostic>, Diagnostic> {
+    if prior.is_none() && context.notes.get::<Settled>().is_some() {
+        return Ok(Vec::new());
+    }
+    let standing = token::standing(prior, config, context)?;
+    if standing == Standing::Valid {
+        context.notes.put(Settled::UNTRIED);
+        return Ok(vec![token::overridden()]);
+    }
+    if WAIT.get(config)? {
+        return Ok(Vec::from_iter(match prior {
+            Some(_) => warn_if_state_is_shut(config, context).await?,
+            None => None,
+        }));
+    }
+
+    let recheck = RECHECK.read(config)?;
+    let is_recheck = prior.is_none() && verdicts::is_recheck(context);
+    let mut warnings = Vec::new();
+    if !(recheck == Some(false) && verdicts::passed_at_plan(config, context)) {
+        let mut probes = build(config, is_recheck).map_err(|error| error.and(DESTROY_HINT))?;
+        if let Some(refusal) = probes.run_in(context, probing::timing(config, false)?).await? {
+            let error = refusal.report(&TITLES);
+            let error = if is_recheck { error.and(why_again(recheck)) } else { error };
+            return Err(token::offer(error, standing, prior, config).and(DESTROY_HINT));
+        }
+        warnings.extend(
+            (prior.is_some() && recheck.is_none() && !probes.is_empty()).then(recheck_not_chosen),
+        );
+        warnings.extend(probes.unknown.map(|path| unprotected().within(&path)));
+    }
+    context.notes.put(Settled::passed(config));
+    Ok(warnings)
+}
+
+/// Waits for the probes, unless the plan that apply has just repeated dealt with them.
+pub async fn at_apply(config: &Value, context: &Context) -> Result<(), Diagnostic> {
+    if context.notes.get::<Settled>().is_some() {
+        return Ok(());
+    }
+    let timing = probing::timing(config, WAIT.get(config)?)?;
+    match Probes::build(&KINDS, config)?.run_in(context, timing).await? {
+        None => Ok(()),
+        Some(refusal) => Err(token::offer(
+            refusal.report(&TITLES),
+            token::standing(None, config, context)?,
+            None,
+            config,
+        )),
+    }
+}
+
+/// Dependents may be gone by the time of a recheck, so someone's plan upstream must not fail it.
+fn build(config: &Value, is_recheck: bool) -> Result<Probes, Diagnostic> {
+    let mut config = config.clone();
+    if let Some(block) = config.get_mut(state::KIND.block.name).filter(|_| is_recheck) {
+        state::IGNORE_LOCK.set(block, true);
+    }
+    Probes::build(&KINDS, &config)
+}
+
+async fn warn_if_state_is_shut(
+    config: &Value,
+    context: &Context,
+) -> Result<Option<Diagnostic>, Diagnostic> {
+    let shut = match Probes::build(&[state::KIND], config) {
+        Ok(mut probes) => {
+            probes.run_in(context, GLANCE).await?.map(|refusal| refusal.report(&TITLES))
+        }
+        Err(error) => Some(error),
+    };
+    Ok(shut.map(|shut| {
+        let summary = "The gate is shut now, and apply will wait for it".to_owned();
+        Diagnostic { severity: Severity::Warning, summary, ..shut }.and(
+            "Dependents that are due for replacement are destroyed before the wait, and stay destroyed \
+             if it fails. To refuse at plan instead, set wait = false and recheck = false, or use data \
+             \"trigger_outputs\".",
+        )
+    }))
+}
+
+fn why_again(recheck: Option<bool>) -> &'static str {
+    match recheck {
+        Some(false) => {
+            "Despite recheck = false, a gate tries again during apply if it is new, inherits \
+             create_before_destroy, or had a probe that was unknown at plan. To be stopped before \
+             anything is destroyed, put the probes in a trigger_guard."
+        }
+        _ => {
+            "The gate tried again during apply, when dependents that are due for replacement are \
+             already destroyed. With recheck = false, the plan's verdict stands."
+        }
+    }
+}
+
+fn recheck_not_chosen() -> Diagnostic {
+    Diagnostic::warning(
+        "The gate may refuse after dependents are destroyed",
+        "It passes now, and tries again during apply. By then, dependents that are due for \
+         replacement are gone, and they stay gone if it has shut. Choose one:\n  \
+         - recheck = false if dependents are replaced: this plan's verdict stands\n  \
+         - recheck = true if they are updated in place: a stale saved plan is stopped",
+    )
+    .at(WAIT.name())
+}
+
+fn unprotected() -> Diagnostic {
+    Diagnostic::warning(
+        "Dependents are unprotected",
+        "This probe is not known until apply, so it cannot be tried now. If it is shut then, \
+         dependents that are due for replacement will already have been destroyed. Apply what the \
+         probe depends on first, give them create_before_destroy, or use a trigger_guard.",
+    )
+}

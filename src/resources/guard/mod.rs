@@ -1,0 +1,107 @@
+//! `trigger_guard`: holds back the destruction of what it depends on.
+
+mod objection;
+mod schema;
+
+use std::collections::BTreeMap;
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+use self::schema::{ENABLED, HASH, ID, PROTECTS, SCHEMA, WAIT};
+use super::plan::{compare, hash_or_unknown};
+use super::{Context, Note, Plan, Resource, probing, random};
+use crate::diagnostic::{Diagnostic, PathStep};
+use crate::schema::Schema;
+use crate::value::{Canonical, Comparison, Resources, Value};
+
+pub struct TriggerGuard;
+
+/// The id of a guard that its own plan leaves in place. If `-replace` overrules that, the CLI's
+/// second call has this note, but no prior state.
+#[derive(Deserialize, Serialize)]
+struct Staying(String);
+
+impl Note for Staying {
+    const KEY: &'static str = "staying";
+}
+
+/// The recorded settings of each such guard, by its id.
+#[derive(Clone, Default)]
+struct Recorded(BTreeMap<String, Value>);
+
+#[async_trait]
+impl Resource for TriggerGuard {
+    fn schema(&self) -> &'static Schema {
+        &SCHEMA
+    }
+
+    fn validate(&self, config: &Value) -> Vec<Diagnostic> {
+        if !self.uses_blocks(config) {
+            return Vec::new();
+        }
+        probing::validate_waiting(config, WAIT.read(config).unwrap_or_default())
+    }
+
+    fn uses_blocks(&self, config: &Value) -> bool {
+        *ENABLED.of(config) != Value::Bool(false)
+    }
+
+    async fn plan(
+        &self,
+        prior: Option<Value>,
+        config: Value,
+        context: &mut Context,
+    ) -> Result<Plan, Diagnostic> {
+        let mut plan = Plan::from(config);
+        if let Some(prior) = prior {
+            if compare(PROTECTS.of(&plan.planned), PROTECTS.of(&prior), Resources::WithId)
+                == Comparison::Same
+            {
+                plan.planned.copy_from(&prior, &[ID.name(), HASH.name()]);
+                plan.overlook_refresh(&PROTECTS, &prior, Resources::WithId);
+                let id = ID.get(&prior)?;
+                context.notes.put(Staying(id.clone()));
+                context.shared(|Recorded(guards)| guards.insert(id, prior));
+                return Ok(plan);
+            }
+            objection::at_plan(&prior, context).await?;
+            // Terraform prints no "forces replacement" beside a known value of any type.
+            plan.replace_because =
+                Vec::from([PROTECTS.name(), HASH.name()].map(|name| vec![PathStep::Name(name)]));
+        } else {
+            let overruled = context
+                .notes
+                .get()
+                .and_then(|Staying(id)| context.shared(|Recorded(guards)| guards.remove(&id)));
+            if let Some(recorded) = overruled {
+                objection::at_plan(&recorded, context).await?;
+            }
+            plan.blur_unset(&PROTECTS, Resources::WithId);
+        }
+        let hash = hash_or_unknown(&Canonical::new(PROTECTS.of(&plan.planned), &[]));
+        HASH.set(&mut plan.planned, hash);
+        ID.set(&mut plan.planned, Value::UNKNOWN);
+        Ok(plan)
+    }
+
+    async fn plan_destroy(&self, prior: &Value, context: &Context) -> Result<(), Diagnostic> {
+        objection::at_plan(prior, context).await
+    }
+
+    async fn apply(
+        &self,
+        guard: &mut Value,
+        _config: &Value,
+        _context: &mut Context,
+    ) -> Result<(), Diagnostic> {
+        if ID.of(guard).is_unknown() {
+            ID.set(guard, random::id()?);
+        }
+        Ok(())
+    }
+
+    async fn destroy(&self, prior: &Value, context: &Context) -> Result<(), Diagnostic> {
+        objection::at_destroy(prior, context).await
+    }
+}

@@ -1,0 +1,58 @@
+//! Notes from the provider to itself, which the CLI carries as an instance's private data.
+//!
+//! | Written by | Read by |
+//! |-|-|
+//! | A refresh | The plan, and its repeat during apply if the change is in place |
+//! | The first plan call for a replacement | The second |
+//! | The last plan call | The delete of the object that is replaced |
+//! | The plan's repeat during apply | The create or update |
+//! | A create or update, if the note lasts | Every later call |
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+/// Begins the key of each note that an apply drops.
+const FLEETING: &str = "run.";
+
+/// One kind of note. Its key and its JSON are part of the state format.
+pub trait Note: Serialize + DeserializeOwned {
+    const KEY: &'static str;
+    /// Whether it is saved with the instance after an apply.
+    const LASTS: bool = false;
+}
+
+#[derive(Debug, Default)]
+pub struct Notes(Map<String, Value>);
+
+impl Notes {
+    /// Bytes that this provider did not write hold no notes.
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        Self(serde_json::from_slice(bytes).unwrap_or_default())
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        if self.0.is_empty() { Vec::new() } else { serde_json::to_vec(&self.0).unwrap_or_default() }
+    }
+
+    pub fn get<T: Note>(&self) -> Option<T> {
+        T::deserialize(self.0.get(&key::<T>())?).ok()
+    }
+
+    pub fn put<T: Note>(&mut self, note: T) {
+        self.0.insert(key::<T>(), serde_json::to_value(note).unwrap_or_default());
+    }
+
+    pub fn remove<T: Note>(&mut self) {
+        self.0.remove(&key::<T>());
+    }
+
+    /// Drops the notes that a later run must not find.
+    pub fn end_run(&mut self) {
+        self.0.retain(|key, _| !key.starts_with(FLEETING));
+    }
+}
+
+fn key<T: Note>() -> String {
+    [if T::LASTS { "" } else { FLEETING }, T::KEY].concat()
+}

@@ -1,0 +1,63 @@
+//! `data "trigger_probe"`: what the probes say right now, as a value.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use async_trait::async_trait;
+
+use super::DataSource;
+use super::probing::{self, Probes, Titles};
+use crate::diagnostic::{DESTROY_HINT, Diagnostic};
+use crate::probe::{Ending, KINDS, Timing};
+use crate::schema::{Block, Field, Schema};
+use crate::value::Value;
+
+pub struct TriggerProbe;
+
+static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
+    let block = Block {
+        description: "Tries some probes once, in every plan, and gives the result as a value. Use it \
+                      in a `check` block, or to set `paused` or `on_change`. A probe that does not \
+                      pass is no error, unless waiting could never help, as with a missing program.",
+        attributes: &[PASSED.attribute, REASONS.attribute],
+        // All of a data source is saved, its reasons included.
+        blocks: probing::blocks(|argument| !argument.write_only && argument.name != "show_output"),
+    };
+    Schema::new("trigger_probe", 0, block)
+});
+
+const PASSED: Field<bool> = Field::computed("passed", "Whether every probe passed.");
+
+const REASONS: Field<Vec<String>> =
+    Field::computed("reasons", "For each probe that did not pass, what it is and why not.");
+
+const ONCE: Timing =
+    Timing { timeout: Duration::ZERO, interval: None, stable_for: Duration::ZERO, once: true };
+
+const NEVER: &str = "The probe cannot pass";
+
+#[async_trait]
+impl DataSource for TriggerProbe {
+    fn schema(&self) -> &'static Schema {
+        &SCHEMA
+    }
+
+    fn validate(&self, config: &Value) -> Vec<Diagnostic> {
+        probing::validate(config)
+    }
+
+    async fn read(&self, config: &mut Value) -> Result<Vec<Diagnostic>, Diagnostic> {
+        let mut probes = Probes::build(&KINDS, config).map_err(|error| error.and(DESTROY_HINT))?;
+        let refusal = probes.run(ONCE).await;
+        if let Some(hopeless) =
+            refusal.as_ref().filter(|refusal| refusal.failure.ending == Ending::Hopeless)
+        {
+            let titles = Titles { hopeless: NEVER, tried_once: NEVER, timed_out: NEVER };
+            return Err(hopeless.report(&titles).and(DESTROY_HINT));
+        }
+        let shut = refusal.iter().flat_map(|refusal| &refusal.failure.shut);
+        REASONS.set(config, Value::from_iter(shut.map(ToString::to_string)));
+        PASSED.set(config, refusal.is_none());
+        Ok(Vec::new())
+    }
+}

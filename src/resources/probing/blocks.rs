@@ -1,0 +1,65 @@
+//! The probe blocks, as each type that takes them declares and checks them.
+
+use std::time::Duration;
+
+use crate::diagnostic::Diagnostic;
+use crate::probe::{KINDS, Timing};
+use crate::resources::interval::INTERVAL;
+use crate::schema::{Attribute, Block, Field, Literal, NestedBlock};
+use crate::value::Value;
+
+pub const TIMEOUT: Field<Duration> =
+    Field::defaulted("timeout", Literal::Text("10m"), "How long to wait. `\"0s\"` makes one try.");
+
+pub const STABLE_FOR: Field<Duration> =
+    Field::defaulted("stable_for", Literal::Text("0s"), "How long all probes must keep passing.");
+
+/// Every kind of probe block, with only the arguments that `keep` accepts. It is built once for
+/// each schema, and lives as long as the process.
+pub fn blocks(keep: fn(&Attribute) -> bool) -> &'static [NestedBlock] {
+    let trimmed = KINDS.map(|kind| {
+        let attributes = kind.block.block.attributes.iter().copied().filter(keep);
+        let block = Block { attributes: Vec::from_iter(attributes).leak(), ..*kind.block.block };
+        NestedBlock { block: Box::leak(Box::new(block)), ..kind.block }
+    });
+    Vec::from(trimmed).leak()
+}
+
+pub fn validate(config: &Value) -> Vec<Diagnostic> {
+    let blocks =
+        KINDS.iter().flat_map(|kind| kind.block.instances(config).map(move |block| (kind, block)));
+    let mistakes = blocks
+        .filter_map(|(kind, (path, block))| Some((kind.validate)(block).err()?.within(&path)));
+    mistakes.collect()
+}
+
+/// Checks the blocks and the timing of a type that can wait. `waits` is `None` while unknown.
+pub fn validate_waiting(config: &Value, waits: Option<bool>) -> Vec<Diagnostic> {
+    let mut found = validate(config);
+    found.extend(waits.and_then(|waits| check_stable_for(config, waits)));
+    found
+}
+
+/// How to wait. A duration that is still unknown counts as zero.
+pub fn timing(config: &Value, waits: bool) -> Result<Timing, Diagnostic> {
+    Ok(Timing {
+        timeout: TIMEOUT.read(config)?.unwrap_or_default(),
+        interval: INTERVAL.read(config)?.map(Duration::from),
+        stable_for: STABLE_FOR.read(config)?.unwrap_or_default(),
+        once: !waits,
+    })
+}
+
+fn check_stable_for(config: &Value, waits: bool) -> Option<Diagnostic> {
+    let stable_for = STABLE_FOR.read(config).ok()?.filter(|time| !time.is_zero())?;
+    if !waits {
+        let detail = "With wait = false the probes are tried once. Remove one of the two.";
+        return Some(
+            Diagnostic::warning("\"stable_for\" has no effect", detail).at(STABLE_FOR.name()),
+        );
+    }
+    let timeout = TIMEOUT.read(config).ok()??;
+    (stable_for >= timeout).then(|| {
+        STABLE_FOR.invalid("It must be shorter than \"timeout\", or the wait could never end well.")
+    })
+}

@@ -1,0 +1,54 @@
+//! What a receipt says about the dependents, named in `unchanged`, that show no sign of a firing.
+
+use super::DEPENDENTS;
+use crate::diagnostic::{DESTROY_HINT, Diagnostic};
+
+const LOST: &str = "A replacement may have been lost";
+
+pub fn fired_earlier(unchanged: &str, token: &str) -> Diagnostic {
+    let detail = format!(
+        "The trigger fired in an apply that failed or was targeted. These dependents still have \
+         the same ids, so they may not have been replaced: {unchanged}.\n\n\
+         Do one of these:\n  \
+         - apply with one -replace=ADDRESS, for the trigger, to fire it again\n  \
+         - apply with -replace=ADDRESS for each of those dependents\n  \
+         - if they were replaced, or need not be, add to this receipt:\n      \
+         acknowledge = \"{token}\""
+    );
+    Diagnostic::error(LOST, detail).and(DESTROY_HINT).at(DEPENDENTS.name())
+}
+
+pub fn trigger_gone(unchanged: &str, token: &str) -> Diagnostic {
+    let detail = format!(
+        "The trigger that a receipt recorded has left the state, and the new one that this plan \
+         creates replaces nothing. If an apply failed while replacing it, these dependents have \
+         missed that firing: {unchanged}.\n\n\
+         Do one of these:\n  \
+         - apply with -target=ADDRESS for the trigger, then with one -replace=ADDRESS for it\n  \
+         - apply with -replace=ADDRESS for each of those dependents\n  \
+         - if you renamed the trigger, add a moved block for it\n  \
+         - if nothing needs replacing, add to the receipt:\n      \
+         acknowledge = \"{token}\""
+    );
+    Diagnostic::error(LOST, detail).and(DESTROY_HINT)
+}
+
+pub fn fires_alone(unchanged: &str) -> Diagnostic {
+    let detail = format!(
+        "The trigger fires, and these dependents are planned with the same ids: {unchanged}. Check \
+         that this plan replaces them.\n\n\
+         If it does not, their replace_triggered_by lacks the trigger, or the CLI has dropped the \
+         replacement, as some do when given several -replace options. Plan again with one \
+         -replace, for the trigger."
+    );
+    Diagnostic::warning("A dependent may not be replaced", detail).at(DEPENDENTS.name())
+}
+
+pub fn unconfirmed(unchanged: &str) -> Diagnostic {
+    let detail = format!(
+        "The trigger has fired, and these dependents still have the same ids: {unchanged}. If this \
+         run replaces them, or you have checked them, all is well. If not, they may not have been \
+         replaced: apply with one -replace, for the trigger."
+    );
+    Diagnostic::warning("Could not confirm a replacement", detail).at(DEPENDENTS.name())
+}

@@ -1,0 +1,111 @@
+//! `trigger_receipt`: notices a replacement that the CLI has forgotten.
+
+mod ledger;
+mod messages;
+
+use std::collections::BTreeMap;
+
+use async_trait::async_trait;
+pub use ledger::Ledger;
+
+use self::ledger::Fate;
+use super::plan::fingerprint;
+use super::{Context, Phase, Plan, Resource};
+use crate::diagnostic::{Diagnostic, quoted_list};
+use crate::schema::{Block, Field, Schema};
+use crate::value::Value;
+
+pub struct TriggerReceipt;
+
+static SCHEMA: Schema = Schema::new(
+    "trigger_receipt",
+    0,
+    Block {
+        description: "Fails the plan when a trigger has fired but its dependents were not replaced. \
+                      Terraform forgets a pending replacement when an apply fails or is targeted \
+                      between the two, and then reports no changes. The receipt comes after the \
+                      dependents, so it is updated only when they all were.",
+        attributes: &[TRIGGER_ID.attribute, DEPENDENTS.attribute, ACKNOWLEDGE.attribute],
+        blocks: &[],
+    },
+);
+
+const TRIGGER_ID: Field<String> = Field::required("trigger_id", "The trigger's `id`.");
+
+const DEPENDENTS: Field<BTreeMap<String, String>> = Field::required(
+    "dependents",
+    "The id of each resource that the trigger replaces, under a name that the error will show. \
+     Resource addresses make good names.",
+);
+
+const ACKNOWLEDGE: Field<String> = Field::optional(
+    "acknowledge",
+    "The token from the receipt's error, to say that nothing needs replacing. It has no effect on later firings.",
+);
+
+#[async_trait]
+impl Resource for TriggerReceipt {
+    fn schema(&self) -> &'static Schema {
+        &SCHEMA
+    }
+
+    async fn plan(
+        &self,
+        prior: Option<Value>,
+        config: Value,
+        context: &mut Context,
+    ) -> Result<Plan, Diagnostic> {
+        let prior = prior.unwrap_or_default();
+        let warning = check(&prior, &config, context)?
+            .map(|warning| warning.about(TRIGGER_ID.of(&prior).as_str()));
+        Ok(Plan { warnings: Vec::from_iter(warning), ..config.into() })
+    }
+}
+
+/// Looks for dependents that have kept their ids while the trigger has not.
+fn check(
+    prior: &Value,
+    config: &Value,
+    context: &Context,
+) -> Result<Option<Diagnostic>, Diagnostic> {
+    let current_id = TRIGGER_ID.of(config).as_str();
+    let Some(recorded_id) = TRIGGER_ID.of(prior).as_str().filter(|id| current_id != Some(id))
+    else {
+        return Ok(None);
+    };
+    let Some(unchanged) = unchanged_dependents(prior, config) else {
+        return Ok(None);
+    };
+    // Not the recorded id itself, which may still be there to acknowledge the firing before.
+    let farewell = fingerprint(["gone", recorded_id], 32);
+    let acknowledged = ACKNOWLEDGE.of(config).as_str();
+    if acknowledged.is_some_and(|token| token == farewell || Some(token) == current_id) {
+        return Ok(None);
+    }
+
+    let phase = context.phase();
+    context.shared(|ledger: &mut Ledger| match current_id {
+        None => {
+            let error = messages::trigger_gone(&unchanged, &farewell);
+            match ledger.fate(recorded_id, &error) {
+                Fate::Gone => Err(error.at(DEPENDENTS.name())),
+                Fate::Replaced | Fate::TaintedOrGone => Ok(Some(messages::fires_alone(&unchanged))),
+            }
+        }
+        // During apply the new id is known and a re-created dependent may have its old id, so a
+        // sound apply shows the same gap. It is certain only while planning.
+        Some(id) if ledger.was_created(id) => Ok(None),
+        Some(id) if phase == Phase::Planning || (phase == Phase::Unclear && ledger.is_kept(id)) => {
+            Err(messages::fired_earlier(&unchanged, id))
+        }
+        Some(_) => Ok(Some(messages::unconfirmed(&unchanged))),
+    })
+}
+
+/// Their names as a list to show, if there are any.
+fn unchanged_dependents(prior: &Value, config: &Value) -> Option<String> {
+    let dependents = DEPENDENTS.of(config).entries().into_iter().flatten();
+    let unchanged =
+        dependents.filter(|(name, id)| !id.is_null() && *id == DEPENDENTS.of(prior).get(name));
+    Some(quoted_list(unchanged.map(|(name, _)| name))).filter(|list| !list.is_empty())
+}

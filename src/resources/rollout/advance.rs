@@ -1,0 +1,83 @@
+//! Which members a plan gives the value to. This is the whole rule, as a pure function.
+
+use std::collections::BTreeSet;
+
+use super::batches::Batches;
+use super::progress::Progress;
+
+/// Everything that the step depends on.
+pub struct Situation<'a> {
+    pub progress: &'a Progress,
+    /// The hash of `publish`.
+    pub value: &'a str,
+    /// In rollout order.
+    pub members: &'a [Member<'a>],
+    pub batches: &'a Batches,
+    pub paused: bool,
+}
+
+pub struct Member<'a> {
+    pub name: &'a str,
+    pub has_value: bool,
+    /// This plan adds it, so it joins the queue and no batch.
+    pub is_new: bool,
+}
+
+pub struct Advance {
+    /// The members that get the value in this plan.
+    pub batch: BTreeSet<String>,
+    pub progress: Progress,
+    /// Whether a changed value goes to others than would be its first batch.
+    pub skips_canary: bool,
+}
+
+pub fn advance(situation: &Situation<'_>) -> Advance {
+    let Situation { progress, value, members, batches, paused } = *situation;
+    let waiting = || {
+        members
+            .iter()
+            .filter(|member| !member.has_value && !member.is_new)
+            .map(|member| member.name.to_owned())
+    };
+    let batch_at = |index| waiting().take(batches.size(index, members.len())).collect::<Vec<_>>();
+    let take_step = |batch: Vec<String>, batches_before: usize, after, skips_canary| Advance {
+        batch: batch.iter().cloned().collect(),
+        progress: Progress {
+            value: value.to_owned(),
+            is_open: true,
+            batches: batches_before.saturating_add(usize::from(!batch.is_empty())),
+            step: progress.step.then(value, batch),
+            after,
+        },
+        skips_canary,
+    };
+    let stay = |progress| Advance { batch: BTreeSet::new(), progress, skips_canary: false };
+    // The checkpoint then passes, and records the latest step once its members and gates are applied.
+    let retry = || stay(Progress { after: None, ..progress.clone() });
+
+    if paused {
+        return retry();
+    }
+    if value != progress.value {
+        // The latest batch may be down, so it needs the fix before anyone else is touched.
+        let latest = BTreeSet::from_iter(&progress.step.members);
+        let repair: Vec<_> = waiting().filter(|name| latest.contains(name)).collect();
+        let canary = batch_at(0);
+        let skips_canary = !repair.is_empty() && repair != canary;
+        return take_step(if repair.is_empty() { canary } else { repair }, 0, None, skips_canary);
+    }
+    if !progress.is_open {
+        return stay(progress.clone());
+    }
+    let after = Some(progress.step.clone());
+    match batch_at(progress.batches) {
+        batch if !batch.is_empty() => take_step(batch, progress.batches, after, false),
+        _ if members.iter().any(|member| !member.has_value) => retry(),
+        _ => stay(Progress {
+            is_open: false,
+            step: progress.step.then(value, Vec::new()),
+            after,
+            ..progress.clone()
+        }),
+    }
+}

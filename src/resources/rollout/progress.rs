@@ -1,0 +1,63 @@
+//! The `progress` attribute: all that a rollout remembers of its steps, and all that a checkpoint
+//! needs. Its JSON is part of the state format.
+
+use serde::{Deserialize, Serialize};
+
+use crate::resources::plan::fingerprint;
+use crate::schema::{Argument, text};
+use crate::value::Value;
+
+const ID_DIGITS: usize = 16;
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub struct Progress {
+    /// The hash of the value that is being rolled out, or that was last.
+    pub value: String,
+    pub is_open: bool,
+    /// How many batches that value has had.
+    pub batches: usize,
+    /// The latest batch, or the closing.
+    pub step: Step,
+    /// The step that must have finished before this one. The first batch of a value has none, and
+    /// nor has a plan that takes no step.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after: Option<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub struct Step {
+    /// It covers every step before, so no two steps of a rollout share one.
+    pub id: String,
+    pub members: Vec<String>,
+}
+
+impl Progress {
+    /// That of a new rollout, in which every member has the value.
+    pub fn new(value: String) -> Self {
+        let step = Step { id: fingerprint([value.as_str()], ID_DIGITS), members: Vec::new() };
+        Self { value, is_open: false, batches: 0, step, after: None }
+    }
+}
+
+impl Step {
+    /// The step after this one, which gives `value` to `members`.
+    pub fn then(&self, value: &str, members: Vec<String>) -> Self {
+        let parts = [self.id.as_str(), value].into_iter().chain(members.iter().map(String::as_str));
+        Self { id: fingerprint(parts, ID_DIGITS), members }
+    }
+}
+
+impl Argument for Progress {
+    fn parse(value: &Value) -> Result<Self, String> {
+        serde_json::from_str(text(value)?).map_err(|_| {
+            "It must be a rollout's own, as in trigger_rollout.NAME.progress.".to_owned()
+        })
+    }
+}
+
+impl From<&Progress> for Value {
+    fn from(progress: &Progress) -> Self {
+        // Strings, numbers and lists always serialise.
+        serde_json::to_string(progress).unwrap_or_default().into()
+    }
+}

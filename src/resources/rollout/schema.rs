@@ -1,0 +1,75 @@
+//! The arguments and attributes of `trigger_rollout`.
+
+use super::batches::{Batches, Members};
+use super::progress::Progress;
+use crate::schema::{Block, Field, Literal, Schema};
+use crate::value::Value;
+
+pub static SCHEMA: Schema = Schema::new(
+    "trigger_rollout",
+    0,
+    Block {
+        description: "Gives a new value to a fleet, one batch for each apply. Each member reads its \
+                      own entry of `published`. After the last batch, one more apply closes the \
+                      rollout. Pair it with a `trigger_checkpoint`, or it goes on after a batch \
+                      that failed. When it is created, every member has the value.",
+        attributes: &[
+            PUBLISH.attribute,
+            MEMBERS.attribute,
+            BATCHES.attribute,
+            PAUSED.attribute,
+            PUBLISHED.attribute,
+            PENDING.attribute,
+            DONE.attribute,
+            BASELINE.attribute,
+            PROGRESS.attribute,
+        ],
+        blocks: &[],
+    },
+);
+
+pub const PUBLISH: Field<Value> = Field::required(
+    "publish",
+    "Any value, compared by hash. Its copies in `published` are not sensitive, so it must not be a \
+     secret: roll out a rotation's `version` instead. If it changes while a rollout is open, the \
+     latest batch gets it first. While a rollout is open and not paused, it must be known at plan.",
+);
+
+pub const MEMBERS: Field<Members> = Field::required(
+    "members",
+    "Distinct names, in rollout order. One that is added starts on `baseline`, and queues.",
+)
+.known_at_plan();
+
+pub const BATCHES: Field<Batches> = Field::optional(
+    "batches",
+    "The size of each batch: a count, or a percentage of all members, rounded up, as in \
+     `[1, \"25%\"]`. The last size repeats. If not set, it is `[1]`.",
+)
+.known_at_plan();
+
+pub const PAUSED: Field<bool> = Field::defaulted(
+    "paused",
+    Literal::Bool(false),
+    "If true, no batch starts. An apply then retries what is left of the latest one.",
+)
+.known_at_plan();
+
+pub const PUBLISHED: Field<Value> = Field::computed(
+    "published",
+    "Each member's value, by its name. It is known at plan if `publish` is.",
+);
+
+pub const PENDING: Field<Vec<String>> =
+    Field::computed("pending", "The members that still lack the value after this plan.");
+
+pub const DONE: Field<bool> =
+    Field::computed("done", "Whether the rollout is closed, and every member has the value.");
+
+pub const BASELINE: Field<Value> =
+    Field::computed("baseline", "The value of the last closed rollout.");
+
+pub const PROGRESS: Field<Progress> = Field::computed(
+    "progress",
+    "For a `trigger_checkpoint`. It holds names and hashes, but no value.",
+);

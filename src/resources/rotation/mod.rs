@@ -1,0 +1,235 @@
+//! `trigger_rotation`: a counter for secrets that is known at plan.
+
+mod messages;
+mod schedule;
+mod schema;
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use self::schedule::Slots;
+use self::schema::{
+    DUE_AT, EVERY, PAUSED, Period, ROTATED_AT, SCHEMA, SLOT, SLOTS, SlotCount, TRIGGERS,
+    TRIGGERS_WO, VERSION, VERSIONS,
+};
+use super::adoption::MovedFrom;
+use super::digest::{self, DIGEST};
+use super::{Context, Foreign, Leniency, Note, Phase, Plan, Resource, marks, random};
+use crate::diagnostic::Diagnostic;
+use crate::schema::Schema;
+use crate::value::{Canonical, Comparison, Resources, Type, Value};
+
+pub struct TriggerRotation;
+
+/// The time of the last refresh, in Unix seconds. A plan and its repeat during apply both go by it,
+/// so they agree however long the plan was saved.
+#[derive(Deserialize, Serialize)]
+struct RefreshedAt(i64);
+
+impl Note for RefreshedAt {
+    const KEY: &'static str = "refreshed_at";
+}
+
+/// When the rotation that is being applied was due, in Unix seconds.
+#[derive(Deserialize, Serialize)]
+struct WasDue(Option<i64>);
+
+impl Note for WasDue {
+    const KEY: &'static str = "was_due";
+}
+
+/// Tells this instance's warnings from another's. As an attribute it would look like a trigger's
+/// `id`, which changes at each firing.
+#[derive(Deserialize, Serialize)]
+struct Name(String);
+
+impl Note for Name {
+    const KEY: &'static str = "name";
+    const LASTS: bool = true;
+}
+
+#[async_trait]
+impl Resource for TriggerRotation {
+    fn schema(&self) -> &'static Schema {
+        &SCHEMA
+    }
+
+    fn refresh(&self, context: &mut Context) {
+        context.notes.put(RefreshedAt(context.now().as_second()));
+    }
+
+    async fn plan(
+        &self,
+        prior: Option<Value>,
+        config: Value,
+        context: &mut Context,
+    ) -> Result<Plan, Diagnostic> {
+        let SlotCount(count) = SLOTS.get(&config)?;
+        let mut plan = Plan::from(config);
+        match prior {
+            Some(prior) => plan_change(&mut plan, &prior, count, context).await?,
+            None => {
+                set_slots(&mut plan.planned, &Slots::new(count));
+                leave_times_to_apply(&mut plan.planned);
+                plan_digest(&mut plan.planned);
+                context.notes.remove::<MovedFrom>();
+            }
+        }
+        plan.blur_unset(&TRIGGERS, Resources::WithId);
+        let name = context.notes.get().map(|Name(name)| name);
+        plan.warnings =
+            plan.warnings.into_iter().map(|warning| warning.about(name.as_deref())).collect();
+        Ok(plan)
+    }
+
+    async fn apply(
+        &self,
+        rotation: &mut Value,
+        config: &Value,
+        context: &mut Context,
+    ) -> Result<(), Diagnostic> {
+        if ROTATED_AT.of(rotation).is_unknown() {
+            let now = context.now();
+            let was_due =
+                context.notes.get().and_then(|WasDue(second)| Timestamp::from_second(second?).ok());
+            ROTATED_AT.set(rotation, now.to_string());
+            set_due(
+                rotation,
+                EVERY.read(config)?.map(|Period(every)| schedule::next_due(was_due, now, every)),
+            );
+        }
+        if context.notes.get::<Name>().is_none() {
+            context.notes.put(Name(random::id()?));
+        }
+        digest::record(rotation, TRIGGERS_WO.of(config)).await
+    }
+
+    fn adopt(&self, source: &Foreign<'_>, context: &mut Context) -> Result<Value, Diagnostic> {
+        if source.kind() != ("time", "time_rotating") {
+            return Err(Diagnostic::error(
+                format!("Cannot move {} to trigger_rotation", source.type_name),
+                "Only time_rotating can be moved. Remove the moved block: a new rotation starts at version 1.",
+            ));
+        }
+        let old = source.read([("rfc3339", Type::String), ("rotation_rfc3339", Type::String)])?;
+        let mut rotation = SCHEMA.block.defaults();
+        set_slots(&mut rotation, &Slots::new(1));
+        ROTATED_AT.set(&mut rotation, old.get("rfc3339").clone());
+        DUE_AT.set(&mut rotation, old.get("rotation_rfc3339").clone());
+        TRIGGERS.set(&mut rotation, source.text_triggers(context)?);
+        SCHEMA.block.fill_defaults(&mut rotation);
+        Ok(rotation)
+    }
+}
+
+async fn plan_change(
+    plan: &mut Plan,
+    prior: &Value,
+    count: usize,
+    context: &mut Context,
+) -> Result<(), Diagnostic> {
+    let newest = usize::try_from(SLOT.get(prior)?).unwrap_or_default();
+    let slots = Slots { versions: VERSIONS.get(prior)?, newest }.resized(count);
+    let mut slots = slots.ok_or_else(|| messages::drops_newest(newest, count))?;
+    let due = due_time(prior, &plan.planned)?;
+    let is_due =
+        due.zip(context.notes.get()).is_some_and(|(due, RefreshedAt(now))| due.as_second() <= now);
+    let secret = digest::compare(TRIGGERS_WO.of(&plan.planned), DIGEST.of(prior).as_str()).await?;
+    let configured = Canonical::with_resources(TRIGGERS.of(&plan.planned), &[], Resources::WithId);
+    let triggers = MovedFrom::as_recorded(configured, context)
+        .compare(&Canonical::new(TRIGGERS.of(prior), &[]));
+    let change = if is_due { Comparison::Different } else { triggers.max(secret) };
+
+    plan.planned.copy_from(prior, &[ROTATED_AT.name(), DUE_AT.name(), DIGEST.name()]);
+    if due != DUE_AT.read(prior)? {
+        set_due(&mut plan.planned, due);
+    }
+    set_slots(&mut plan.planned, &slots);
+    plan.overlook_refresh(&TRIGGERS, prior, Resources::WithId);
+
+    if PAUSED.get(&plan.planned)? {
+        plan.warnings.extend((change != Comparison::Same).then(messages::held));
+        keep_triggers(plan, prior);
+        return Ok(());
+    }
+    context.notes.remove::<MovedFrom>();
+    match change {
+        Comparison::Same => {
+            let is_overdue =
+                context.phase() == Phase::Unclear && due.is_some_and(|due| due <= context.now());
+            plan.warnings.extend(is_overdue.then(messages::not_refreshed));
+            return Ok(());
+        }
+        Comparison::Unknown => {
+            plan.warnings.push(messages::undecided());
+            leave_slots_to_apply(&mut plan.planned, &slots);
+        }
+        Comparison::Different => {
+            slots.rotate();
+            set_slots(&mut plan.planned, &slots);
+            context.notes.put(WasDue(due.map(Timestamp::as_second)));
+        }
+    }
+    leave_times_to_apply(&mut plan.planned);
+    if secret != Comparison::Same {
+        plan_digest(&mut plan.planned);
+        plan.warnings.extend(DIGEST.of(&plan.planned).is_null().then(messages::secret_removed));
+    }
+    Ok(())
+}
+
+/// When the recorded rotation is due under today's `every`.
+fn due_time(prior: &Value, config: &Value) -> Result<Option<Timestamp>, Diagnostic> {
+    let Some(every) = EVERY.read(config)? else {
+        return Ok(None);
+    };
+    // One that was moved here has a due time but no period.
+    let has_new_period = EVERY.read(prior)?.is_some_and(|before| before != every);
+    let kept = DUE_AT.read(prior)?.filter(|_| !has_new_period);
+    Ok(Some(kept.unwrap_or(schedule::after(ROTATED_AT.get(prior)?, every.0))))
+}
+
+/// Keeps the recorded value, so that a change is still there to see after the pause.
+fn keep_triggers(plan: &mut Plan, prior: &Value) {
+    let (recorded, configured) = (TRIGGERS.of(prior), TRIGGERS.of(&plan.planned));
+    let cure = "Wrap all of \"triggers\" in sensitive(), or end the pause.";
+    plan.warnings.extend(marks::warn_if_lost(recorded, configured, cure));
+    plan.leniency.extend(recorded.is_null().then_some(Leniency::KeptNull));
+    plan.planned.copy_from(prior, &[TRIGGERS.name()]);
+}
+
+fn set_slots(rotation: &mut Value, slots: &Slots) {
+    VERSION.set(rotation, slots.version());
+    VERSIONS.set(rotation, Value::from_iter(slots.versions.iter().copied()));
+    SLOT.set(rotation, slots.newest as i64);
+}
+
+/// The slots that no rotation would touch stay known, so that their secrets stay valid.
+fn leave_slots_to_apply(rotation: &mut Value, slots: &Slots) {
+    let oldest = slots.oldest();
+    let versions = slots.versions.iter().enumerate();
+    let versions =
+        versions.map(
+            |(index, version)| if index == oldest { Value::UNKNOWN } else { Value::from(*version) },
+        );
+    VERSIONS.set(rotation, Value::from_iter(versions));
+    VERSION.set(rotation, Value::UNKNOWN);
+    SLOT.set(rotation, Value::UNKNOWN);
+}
+
+/// The secret is made during apply, which may be days after the plan.
+fn leave_times_to_apply(rotation: &mut Value) {
+    let due = if EVERY.of(rotation).is_null() { Value::Null } else { Value::UNKNOWN };
+    DUE_AT.set(rotation, due);
+    ROTATED_AT.set(rotation, Value::UNKNOWN);
+}
+
+fn set_due(rotation: &mut Value, due: Option<Timestamp>) {
+    DUE_AT.set(rotation, due.map_or(Value::Null, |due| due.to_string().into()));
+}
+
+fn plan_digest(rotation: &mut Value) {
+    let digest = digest::planned(TRIGGERS_WO.of(rotation));
+    DIGEST.set(rotation, digest);
+}

@@ -1,0 +1,93 @@
+//! When a rotation is next due, and which slot it renews. These are the rules, as pure functions.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+/// The due time after a rotation at `now`.
+///
+/// A scheduled apply comes a little after the due time. Counting from the apply would put the next
+/// due time a little after the next scheduled one, which would then skip its turn.
+pub fn next_due(was_due: Option<Timestamp>, now: Timestamp, every: Duration) -> Timestamp {
+    let on_time = was_due.filter(|due| *due <= now && now < after(*due, every / 10));
+    after(on_time.unwrap_or(now), every)
+}
+
+pub fn after(time: Timestamp, period: Duration) -> Timestamp {
+    time.checked_add(period).unwrap_or(Timestamp::MAX)
+}
+
+/// The version in each slot.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Slots {
+    pub versions: Vec<i64>,
+    pub newest: usize,
+}
+
+impl Slots {
+    pub fn new(count: usize) -> Self {
+        Self { versions: vec![1; count], newest: 0 }
+    }
+
+    pub fn version(&self) -> i64 {
+        self.versions.iter().copied().max().unwrap_or(1)
+    }
+
+    /// With `count` slots, unless that would drop the newest. Added ones count as renewed just now.
+    pub fn resized(mut self, count: usize) -> Option<Self> {
+        self.versions.resize(count, self.version());
+        (self.newest < count).then_some(self)
+    }
+
+    /// The slot that the next rotation renews. Of equally old ones, it is the first after the newest.
+    pub fn oldest(&self) -> usize {
+        let in_turn = self
+            .versions
+            .iter()
+            .enumerate()
+            .cycle()
+            .skip(self.newest + 1)
+            .take(self.versions.len());
+        in_turn.min_by_key(|(_, version)| **version).map_or(0, |(index, _)| index)
+    }
+
+    pub fn rotate(&mut self) {
+        let next = self.version().saturating_add(1);
+        self.newest = self.oldest();
+        if let Some(version) = self.versions.get_mut(self.newest) {
+            *version = next;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_rotation_that_is_a_little_late_keeps_the_rhythm() {
+        let at = |time: &str| format!("2026-{time}:00:00Z").parse::<Timestamp>().unwrap();
+        let ten_days = Duration::from_secs(864_000);
+        for (now, next) in [
+            ("03-10T23", "03-20T23"),
+            ("03-11T00", "03-21T00"),
+            ("03-11T23", "03-21T00"),
+            ("03-12T00", "03-22T00"),
+        ] {
+            assert_eq!(next_due(Some(at("03-11T00")), at(now), ten_days), at(next), "{now}");
+        }
+    }
+
+    #[test]
+    fn each_rotation_renews_the_oldest_slot() {
+        let mut slots = Slots::new(3);
+        for (versions, newest) in [([1, 2, 1], 1), ([1, 2, 3], 2), ([4, 2, 3], 0)] {
+            slots.rotate();
+            assert_eq!(slots, Slots { versions: versions.into(), newest });
+        }
+        let mut slots = slots.resized(2).unwrap().resized(3).unwrap();
+        slots.rotate();
+        assert_eq!(slots, Slots { versions: vec![4, 5, 4], newest: 1 });
+        assert_eq!(slots.resized(1), None);
+    }
+}

@@ -1,0 +1,125 @@
+//! The arguments and attributes of `trigger_rotation`.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use crate::resources::digest::DIGEST;
+use crate::schema::{Argument, Block, Field, Literal, Schema, text};
+use crate::value::{Type, Value};
+
+pub static SCHEMA: Schema = Schema::new(
+    "trigger_rotation",
+    0,
+    Block {
+        description: "Counts the rotations of a secret: by age, when a value changes, or both. Its \
+                      `version` is known at plan, so it suits every `*_wo_version` argument and \
+                      `keepers`. It is updated in place and never leaves state by itself. \
+                      `-replace` would start the count again; change `triggers` to rotate now.",
+        attributes: &[
+            EVERY.attribute,
+            TRIGGERS.attribute,
+            TRIGGERS_WO.attribute,
+            SLOTS.attribute,
+            PAUSED.attribute,
+            VERSION.attribute,
+            VERSIONS.attribute,
+            SLOT.attribute,
+            ROTATED_AT.attribute,
+            DUE_AT.attribute,
+            DIGEST.attribute,
+        ],
+        blocks: &[],
+    },
+);
+
+pub const EVERY: Field<Period> = Field::optional(
+    "every",
+    "Rotates in the first apply after this long, such as `\"30d\"`. A new value counts from `rotated_at`.",
+)
+.known_at_plan();
+
+pub const TRIGGERS: Field<Value> = Field::defaulted(
+    "triggers",
+    Literal::EmptyObject,
+    "Any value. Rotates when it changes, compared as in `trigger_replace`. While it is unknown, so \
+     is `version`, and the plan warns.",
+);
+
+pub const TRIGGERS_WO: Field<Value> = Field::optional(
+    "triggers_wo",
+    "A secret, which may be ephemeral. Rotates when it changes. State keeps only a salted digest.",
+)
+.write_only();
+
+pub const SLOTS: Field<SlotCount> = Field::defaulted(
+    "slots",
+    Literal::Number(1),
+    "How many secrets are valid at once. Each rotation renews only the oldest. Lowering it is \
+     refused if that would drop the newest.",
+)
+.known_at_plan();
+
+pub const PAUSED: Field<bool> = Field::defaulted(
+    "paused",
+    Literal::Bool(false),
+    "If true, nothing rotates, and the plan warns when something would. It rotates afterwards.",
+)
+.known_at_plan();
+
+pub const VERSION: Field<i64> =
+    Field::computed("version", "1 at first, and one more at each rotation.");
+
+pub const VERSIONS: Field<Vec<i64>> = Field::computed(
+    "versions",
+    "For each slot, what `version` was when it was last renewed or added.",
+);
+
+pub const SLOT: Field<i64> = Field::computed("slot", "The index of the newest slot.");
+
+pub const ROTATED_AT: Field<Timestamp> =
+    Field::computed("rotated_at", "When the last rotation was applied, in RFC 3339.");
+
+pub const DUE_AT: Field<Timestamp> = Field::computed(
+    "due_at",
+    "When the next rotation is due, or null without `every`. It counts from the rotation, or from \
+     the last due time if the rotation was late by less than a tenth of `every`.",
+);
+
+/// A duration of at least a second, which is as fine as times are recorded.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Period(pub Duration);
+
+impl Argument for Period {
+    fn parse(value: &Value) -> Result<Self, String> {
+        match Duration::parse(value)? {
+            period if period.as_secs() == 0 => {
+                Err("It must be at least a second, as in \"30d\". Leave it out to rotate only on a change.".to_owned())
+            }
+            period => Ok(Self(period)),
+        }
+    }
+}
+
+pub struct SlotCount(pub usize);
+
+impl Argument for SlotCount {
+    fn ty() -> Type {
+        Type::Number
+    }
+
+    fn parse(value: &Value) -> Result<Self, String> {
+        match i64::parse(value).map(usize::try_from) {
+            Ok(Ok(count @ 1..=100)) => Ok(Self(count)),
+            _ => Err("It must be a whole number from 1 to 100.".to_owned()),
+        }
+    }
+}
+
+impl Argument for Timestamp {
+    fn parse(value: &Value) -> Result<Self, String> {
+        text(value)?
+            .parse()
+            .or(Err("It must be a time such as \"2026-12-24T18:00:00Z\".".to_owned()))
+    }
+}

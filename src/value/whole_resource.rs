@@ -1,0 +1,98 @@
+//! Whole resources inside a value, and the liberties that their providers take.
+//!
+//! A provider on HashiCorp's old SDK plans an unset attribute as null, applies it as `""`, `0` or
+//! `false`, and at the next refresh turns a null collection into an empty one.
+
+use super::{Entries, Type, Value};
+
+/// Attributes that resources of the large clouds have, and that modules hardly ever output.
+const SECOND_SIGNS: [&str; 3] = ["timeouts", "tags_all", "effective_labels"];
+
+/// Which objects are taken for resources. Providers are not told.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resources {
+    /// None are.
+    None,
+    /// Any object with an `id`.
+    WithId,
+    /// Only one with a second sign too, which a module with an output `id` lacks. This is for a
+    /// value that users read back, where a `count` may depend on a null staying known.
+    WithSecondSign,
+}
+
+impl Resources {
+    /// Makes unknown each typed null in a resource whose `id` is unknown. Says if there was one.
+    pub fn blur_unset(self, value: &mut Value) -> bool {
+        self.blur(value, &Type::Dynamic, false)
+    }
+
+    pub(super) fn recognise(self, has_attribute: impl Fn(&str) -> bool) -> bool {
+        match self {
+            Self::None => false,
+            Self::WithId => has_attribute("id"),
+            Self::WithSecondSign => {
+                has_attribute("id") && SECOND_SIGNS.into_iter().any(has_attribute)
+            }
+        }
+    }
+
+    /// Whether these are the attributes of a resource that is yet to be created.
+    pub(super) fn is_unborn(self, attributes: &Entries) -> bool {
+        attributes.get("id").is_some_and(Value::is_unknown)
+            && self.recognise(|name| attributes.contains_key(name))
+    }
+
+    fn blur(self, value: &mut Value, ty: &Type, in_unborn: bool) -> bool {
+        let in_unborn =
+            in_unborn || matches!(value, Value::Object(attributes) if self.is_unborn(attributes));
+        let mut found = false;
+        match value {
+            Value::Null if in_unborn && *ty != Type::Dynamic => {
+                *value = Value::UNKNOWN;
+                found = true;
+            }
+            Value::Dynamic(typed) => found = self.blur(&mut typed.1, &typed.0, in_unborn),
+            Value::List(items) | Value::Set(items) => {
+                for (index, item) in items.iter_mut().enumerate() {
+                    found |= ty.item(index).is_some_and(|ty| self.blur(item, ty, in_unborn));
+                }
+            }
+            Value::Map(entries) | Value::Object(entries) => {
+                for (key, entry) in entries {
+                    found |= ty.entry(key).is_some_and(|ty| self.blur(entry, ty, in_unborn));
+                }
+            }
+            _ => {}
+        }
+        found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::value::json;
+
+    /// Whether `note` of an object with these attributes, and this id, ends up unknown.
+    fn blurs(resources: Resources, attributes: &str, id: Value) -> bool {
+        let ty =
+            Type::from_json(format!(r#"["object",{{"id":"string",{attributes}}}]"#).as_bytes())
+                .unwrap();
+        let mut object = json::decode(b"{}", &ty).unwrap();
+        object.set("id", id);
+        let mut value = Value::dynamic(Type::List(ty.into()), Value::List(vec![object]));
+        let found = resources.blur_unset(&mut value);
+        assert_eq!(found, value.items().unwrap()[0].get("note").is_unknown());
+        found
+    }
+
+    #[test]
+    fn only_typed_nulls_of_a_resource_without_an_id_become_unknown() {
+        let (plain, signed) = (r#""note":"string""#, r#""note":"string","tags_all":"string""#);
+        assert!(blurs(Resources::WithId, plain, Value::UNKNOWN));
+        assert!(blurs(Resources::WithSecondSign, signed, Value::UNKNOWN));
+        assert!(!blurs(Resources::WithSecondSign, plain, Value::UNKNOWN));
+        assert!(!blurs(Resources::WithId, plain, "a".into()));
+        assert!(!blurs(Resources::WithId, r#""note":"dynamic""#, Value::UNKNOWN));
+    }
+}

@@ -1,0 +1,18 @@
+//! The documented patterns under real providers: AWS on moto, PostgreSQL on a real server, and
+//! HashiCorp's time provider; and under Terragrunt. `make test-all` installs them all.
+
+#![cfg(target_os = "linux")]
+#![allow(clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
+
+mod aws;
+mod postgresql;
+mod time;
+
+use support::{Project, tools};
+
+/// A copy of a folder of `tests/fixtures/real-providers`, for this CLI and that provider.
+fn project(fixture: &str, cli: &str, provider: &str) -> Project {
+    let project = Project::copy_of(&format!("tests/fixtures/real-providers/{fixture}"));
+    project.use_mirrors(&[tools::tool(provider)]);
+    project.with_cli(tools::tool(cli))
+}
