@@ -5,8 +5,11 @@ SHELL := bash
 .NOTPARALLEL:
 
 TOOLS := $(CURDIR)/.tools
-PROVIDER := $(or $(CARGO_TARGET_DIR),target)/release/terraform-provider-trigger
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+PROVIDER := $(TARGET)/release/terraform-provider-trigger
 PINNED_CLIS := terraform tofu terraform-1.3
+EMULATORS := weed azurite gcs-emulator moto
+REAL_TOOLS := null-provider aws-provider postgresql-provider time-provider postgresql terragrunt
 DIST ?= dist
 FUZZ_SECONDS ?= 180
 
@@ -30,25 +33,27 @@ cloud:
 	@scripts/install-tools protoc
 	@scripts/build-cloud
 
-mirror: cli build cloud ## Write .tools/mirror.tfrc, a CLI configuration for running the examples
-	@$(PROVIDER) install "$(TOOLS)/provider-mirror" >/dev/null
+# Built beside a test, the provider gets the tests' features, so that `make test` reuses this build.
+mirror: cli cloud ## Write .tools/mirror.tfrc, a CLI configuration for running the examples
+	cargo build --locked --bins --test plugin
+	@$(TARGET)/debug/terraform-provider-trigger install "$(TOOLS)/provider-mirror" >/dev/null
 	@printf 'provider_installation {\n  filesystem_mirror { path = "%s" }\n  filesystem_mirror { path = "%s" }\n}\n' \
 		"$(TOOLS)/provider-mirror" "$(TOOLS)/cloud-mirror" >"$(TOOLS)/mirror.tfrc"
 
-demo: mirror ## Show a lost firewall rule, and the fix
+demo: mirror ## Show a lost firewall rule and its fix, then a canary rollout
 	@scripts/demo
 
 test: cli cloud ## Run every test that needs only one CLI
 	cargo test --locked --lib --test plugin --test values
 	scripts/test-cli "$(TOOLS)/bin/cli" --test acceptance --test stories --test docs
 
-test-all: test ## Also the pinned CLIs, the storage emulators and the release (needs micromamba)
-	@scripts/install-tools $(PINNED_CLIS) null-provider weed azurite gcs-emulator
+test-all: test ## Also the pinned CLIs, the emulators, real providers and the release (needs micromamba)
+	@scripts/install-tools $(PINNED_CLIS) $(EMULATORS) $(REAL_TOOLS)
 	set -e; for cli in $(PINNED_CLIS); do \
 		[[ "$(TOOLS)/bin/$$cli" -ef "$(TOOLS)/bin/cli" ]] || \
 		scripts/test-cli "$(TOOLS)/bin/$$cli" --test acceptance --test stories; \
 	done
-	cargo test --locked --test integrations
+	cargo test --locked --test integrations --test real_providers
 
 test-model: cli ## Run the model-based test at length
 	MODEL_SEEDS=$(or $(MODEL_SEEDS),100..130) MODEL_STEPS=$(or $(MODEL_STEPS),60) \
@@ -69,9 +74,10 @@ lint: ## Run the formatters in check mode, and the linters (needs micromamba)
 docs: ## Regenerate the reference pages from the schemas
 	UPDATE_DOCS=1 cargo test --locked --test docs reference
 
-bench: build ## Compare with null_resource and terraform_data (Linux; needs micromamba)
+bench: $(if $(TRIGGER_TEST_PROVIDER),,build) ## Compare with null_resource and terraform_data (Linux; needs micromamba and argon2)
 	@scripts/install-tools terraform null-provider
-	TRIGGER_TEST_PROVIDER="$(PROVIDER)" cargo bench --locked --profile dev --bench peers -- $(ONLY)
+	TRIGGER_TEST_PROVIDER="$(or $(TRIGGER_TEST_PROVIDER),$(PROVIDER))" \
+		cargo bench --locked --profile dev --bench peers -- $(ONLY)
 
 fuzz: ## Fuzz each parser for FUZZ_SECONDS (needs nightly Rust)
 	@scripts/install-tools cargo-fuzz

@@ -33,7 +33,9 @@ jobs:
       # Users need no Visual C++ runtime.
       CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
+      # No cache here: what is signed is built from the source alone.
+      - uses: ./.github/actions/rust
       - if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install -y musl-tools
       - run: rustup target add "$TARGET"
@@ -44,7 +46,7 @@ jobs:
           if [[ $PLATFORM == windows_* ]]; then binary+=.exe; fi
           if [[ $PLATFORM == linux_* ]]; then file "$binary" | grep -E 'static(ally|-pie) linked'; fi
           cp "$binary" "$PLATFORM"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.platform }}
           path: ${{ matrix.platform }}
@@ -55,13 +57,13 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           path: binaries
           merge-multiple: true
       - id: key
-        uses: crazy-max/ghaction-import-gpg@v6
+        uses: crazy-max/ghaction-import-gpg@v7
         with:
           gpg_private_key: ${{ secrets.GPG_PRIVATE_KEY }}
           passphrase: ${{ secrets.GPG_PASSPHRASE }}

@@ -4,16 +4,19 @@
 
 #![allow(clippy::indexing_slicing, clippy::unwrap_used)]
 
+mod fleets;
 mod measure;
 mod plans;
 mod scaling;
 mod waiting;
 
 fn main() {
-    let groups: [(&str, fn()); 6] = [
+    let groups: [(&str, fn()); 8] = [
         ("start", plans::start_up),
         ("plan", plans::no_op_plans),
         ("files", plans::hashing_files),
+        ("secrets", fleets::secrets),
+        ("rollout", fleets::members),
         ("scaling", scaling::all),
         ("waiting", waiting::all),
         ("interrupt", waiting::interrupting_one_gate),

@@ -22,6 +22,11 @@ pub fn project(main: &str) -> Project {
     project
 }
 
+pub fn applied(project: Project) -> Project {
+    project.apply();
+    project
+}
+
 pub fn milliseconds(work: impl FnOnce()) -> f64 {
     let started = Instant::now();
     work();

@@ -8,7 +8,8 @@ use support::tls::Authority;
 use support::tools;
 
 use crate::measure::{
-    interleaved, milliseconds, peak_provider_mib, plan_milliseconds, project, row, write_tree,
+    applied, interleaved, milliseconds, peak_provider_mib, plan_milliseconds, project, row,
+    write_tree,
 };
 
 pub fn start_up() {
@@ -59,9 +60,7 @@ pub fn no_op_plans() {
         let projects = peers.map(|(kind, argument)| {
             let body =
                 format!("count = {count}\n{argument} = {{ key = \"value-${{count.index}}\" }}");
-            let project = project(&format!("resource \"{kind}\" \"t\" {{\n{body}\n}}"));
-            project.apply();
-            project
+            applied(project(&format!("resource \"{kind}\" \"t\" {{\n{body}\n}}")))
         });
         let [ours, null, built_in, control] = interleaved(&projects, rounds, plan_milliseconds);
         let ratios = |time: f64| {

@@ -3,6 +3,7 @@
 use support::Project;
 use support::process::DebugProvider;
 
+use crate::fleets::nodes;
 use crate::measure::{cpu_milliseconds, interleaved, plan_milliseconds, project, row, write_tree};
 
 pub fn all() {
@@ -19,6 +20,23 @@ pub fn all() {
             (0..keys).map(|key| (format!("key-{key}"), "x".repeat(100).into())).collect();
         project.write("value.json", serde_json::to_vec(&value).unwrap());
         project
+    });
+    tenfold("ignored paths, on five times as many keys", 400, |paths| {
+        let project = project(
+            r#"resource "trigger_replace" "t" {
+              triggers = jsondecode(file("value.json"))
+              ignore   = jsondecode(file("ignore.json"))
+            }"#,
+        );
+        let keys = |count| (0..count).map(|key| format!("key-{key}"));
+        let value: serde_json::Map<_, _> = keys(paths * 5).map(|key| (key, "x".into())).collect();
+        project.write("value.json", serde_json::to_vec(&value).unwrap());
+        project.write("ignore.json", serde_json::to_vec(&Vec::from_iter(keys(paths))).unwrap());
+        project
+    });
+    tenfold("rollout members", 500, |members| {
+        let rollout = "resource \"trigger_rollout\" \"r\" {\npublish = 1\nmembers = local.nodes\n}";
+        project(&format!("{}\n{rollout}", nodes(members)))
     });
     tenfold("files", 1000, |files| {
         let project = project("data \"trigger_files\" \"f\" { path = \"src\" }");

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::wire::{self, nested_block::Nesting};
-use crate::provider::{data_source_schemas, function_signatures, resource_schemas};
+use crate::provider::{data_source_schemas, function_signatures, served_resource_schemas};
 use crate::schema::{Attribute, Block, Schema, Signature, Usage};
 
 const MARKDOWN: i32 = wire::TextKind::Markdown as i32;
@@ -19,7 +19,7 @@ pub fn metadata() -> wire::MetadataReply {
     wire::MetadataReply {
         capabilities: CAPABILITIES,
         data_sources: data_source_schemas().map(|schema| named(schema.name)).collect(),
-        resources: resource_schemas().map(|schema| named(schema.name)).collect(),
+        resources: served_resource_schemas().map(|schema| named(schema.name)).collect(),
         functions: function_signatures().map(|signature| named(signature.name)).collect(),
     }
 }
@@ -27,7 +27,7 @@ pub fn metadata() -> wire::MetadataReply {
 pub fn schemas() -> wire::SchemaReply {
     wire::SchemaReply {
         provider: Some(wire::Schema { version: 0, block: Some(wire::Block::default()) }),
-        resources: resource_schemas().map(schema).collect(),
+        resources: served_resource_schemas().map(schema).collect(),
         data_sources: data_source_schemas().map(schema).collect(),
         capabilities: CAPABILITIES,
         functions: functions(),

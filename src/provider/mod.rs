@@ -25,6 +25,8 @@ static RESOURCES: [&dyn Resource; 7] = [
     &resources::rollout::checkpoint::TriggerCheckpoint,
     &resources::rotation::TriggerRotation,
 ];
+/// Types that are served only to correct a likely mistake. They have no page and no state.
+static SIGNPOSTS: [&dyn Resource; 1] = [&resources::gate::misnamed::MisnamedGate];
 static DATA_SOURCES: [&dyn DataSource; 3] = [
     &resources::files::TriggerFiles,
     &resources::outputs::TriggerOutputs,
@@ -35,6 +37,11 @@ static FUNCTIONS: [&dyn Function; 1] = [&resources::hash::HashFunction];
 /// The schema of each resource.
 pub fn resource_schemas() -> impl Iterator<Item = &'static Schema> {
     RESOURCES.iter().map(|resource| resource.schema())
+}
+
+/// The schema of each resource type that the CLI is told of.
+pub(crate) fn served_resource_schemas() -> impl Iterator<Item = &'static Schema> {
+    resource_schemas().chain(SIGNPOSTS.iter().map(|resource| resource.schema()))
 }
 
 /// The schema of each data source.
@@ -48,7 +55,8 @@ pub fn function_signatures() -> impl Iterator<Item = &'static Signature> {
 }
 
 pub(crate) fn resource(name: &str) -> Result<&'static dyn Resource, Diagnostic> {
-    let found = RESOURCES.into_iter().find(|resource| resource.schema().name == name);
+    let found =
+        RESOURCES.into_iter().chain(SIGNPOSTS).find(|resource| resource.schema().name == name);
     found.ok_or_else(|| not_offered("resource", name))
 }
 

@@ -64,10 +64,6 @@ impl Context {
         self.walk.phase.get().copied().unwrap_or(Phase::Unclear)
     }
 
-    pub fn clock(&self) -> Clock {
-        self.walk.clock
-    }
-
     pub fn now(&self) -> Timestamp {
         self.walk.clock.now()
     }

@@ -27,7 +27,7 @@ fn compute_waits_until_the_service_answers() {
     let seen = is_ready.clone();
     let service =
         Server::start(move |_| Reply::status(if seen.load(Ordering::SeqCst) { 200 } else { 503 }));
-    let project = Project::copy_of("examples/ready-not-created");
+    let project = Project::copy_of("examples/wait/ready-not-created");
     project.init().set("service_address", service.address());
 
     let mut apply = project.start_apply(&[]);
@@ -43,7 +43,7 @@ fn compute_waits_until_the_service_answers() {
 
 #[test]
 fn compute_started_first_waits_for_the_network_and_then_follows_it() {
-    let example = Project::copy_of("examples/two-roots");
+    let example = Project::copy_of("examples/wait/two-roots");
     let (network, compute) = (example.neighbour("network"), example.neighbour("compute"));
 
     let mut apply = compute.init().start_apply(&[]);
@@ -57,7 +57,7 @@ fn compute_started_first_waits_for_the_network_and_then_follows_it() {
 
 #[test]
 fn the_network_cannot_go_while_compute_lives_in_it() {
-    let example = Project::copy_of("examples/two-roots");
+    let example = Project::copy_of("examples/wait/two-roots");
     let (network, compute) = (example.neighbour("network"), example.neighbour("compute"));
     network.init().apply();
     compute.init().apply();
@@ -77,7 +77,7 @@ fn the_network_cannot_go_while_compute_lives_in_it() {
 
 #[test]
 fn prod_refuses_a_release_until_staging_has_finished_it() {
-    let project = Project::copy_of("examples/promotion");
+    let project = Project::copy_of("examples/wait/promotion");
     let health_check = "resource \"module_gate\" \"healthy\" {\nprovider = trigger\nupstream = var.image\ntimeout = \"0s\"\nfile { path = \"healthy\" }\n}";
     project.write("service/health.tf", health_check).write("healthy", "").init();
     for environment in ["integration", "staging", "prod"] {

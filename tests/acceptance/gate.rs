@@ -286,3 +286,17 @@ fn a_mistyped_argument_is_refused_at_validate() {
         project.configure(&gate(body)).validate_fails().says(advice);
     }
 }
+
+#[test]
+fn the_name_in_the_registrys_sidebar_is_put_right() {
+    let project = Project::new(
+        r#"resource "trigger_module_gate" "g" {
+          upstream = { id = 1 }
+          file { path = "ready" }
+        }
+        output "id" { value = trigger_module_gate.g.upstream.id }"#,
+    );
+    for refusal in [project.validate_fails(), project.plan_fails()] {
+        refusal.says(r#"resource "module_gate" "NAME" { provider = trigger"#);
+    }
+}

@@ -133,7 +133,7 @@ fn reader(arguments: &str) -> Project {
 
 #[test]
 fn compute_waits_for_a_workspace_that_does_not_exist_yet() {
-    let example = Project::copy_of("examples/two-roots");
+    let example = Project::copy_of("examples/wait/two-roots");
     let (network, compute) = (example.neighbour("network"), example.neighbour("compute"));
     let hcp = Hcp::start(&compute);
     let run_network = || {
@@ -153,9 +153,9 @@ fn compute_waits_for_a_workspace_that_does_not_exist_yet() {
     run_network();
     apply.finish().succeeded().says(&format!("triggers = {}", network.output("vpc_id")));
 
-    network.set("cidr", "10.1.0.0/16");
+    network.set("zone", "corp.example");
     run_network();
-    compute.plan_with(&["-var-file=hcp.tfvars"]).replaces(&["trigger_replace.server"]);
+    compute.plan_with(&["-var-file=hcp.tfvars"]).replaces(&["trigger_replace.dns_record"]);
     assert!(hcp.server.requests().iter().all(|request| request.method == "GET"));
 }
 

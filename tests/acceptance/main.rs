@@ -24,6 +24,7 @@ mod rollout;
 mod rotation;
 mod secrets;
 mod settings;
+mod testing;
 mod upgrade;
 mod values;
 mod whole_resources;

@@ -29,7 +29,7 @@ fn applied(publish: &str) -> Project {
 fn status(project: &Project) -> serde_json::Value {
     let saved = project.state("trigger_rollout.r");
     json!([
-        ["c", "b", "a"].map(|name| &saved["published"]["value"][name]),
+        (["c", "b", "a"].map(|name| &saved["published"]["value"][name])),
         saved["pending"],
         saved["done"]
     ])

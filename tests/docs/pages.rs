@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use support::tools;
 
-fn pages() -> Vec<(PathBuf, String)> {
+pub fn pages() -> Vec<(PathBuf, String)> {
     let directories = [
         "",
         "examples",
@@ -25,19 +25,6 @@ fn pages() -> Vec<(PathBuf, String)> {
 }
 
 #[test]
-fn every_relative_link_leads_to_a_file() {
-    for (path, page) in pages() {
-        for target in page.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap()) {
-            assert!(
-                target.contains("://") || path.parent().unwrap().join(target).exists(),
-                "{}: {target}",
-                path.display()
-            );
-        }
-    }
-}
-
-#[test]
 fn every_guide_has_the_title_that_the_registry_requires() {
     for (path, page) in
         pages().iter().filter(|(path, _)| path.parent().unwrap().ends_with("guides"))
@@ -50,6 +37,10 @@ mod since_1_11 {
     use support::Project;
 
     use super::*;
+
+    /// A block with one of these needs another provider, or is a test file. It is only parsed here:
+    /// `tests/real_providers` and `tests/acceptance/testing.rs` run those recipes.
+    const ELSEWHERE: [&str; 3] = ["resource \"aws_", "resource \"postgresql_", "override_resource"];
 
     /// Each block is validated on its own, together with those declarations of
     /// `tests/fixtures/docs-context` that it does not make itself.
@@ -68,6 +59,10 @@ mod since_1_11 {
             for block in
                 page.split("```hcl\n").skip(1).map(|rest| rest.split("```").next().unwrap())
             {
+                if ELSEWHERE.iter().any(|word| block.contains(word)) {
+                    project.write("block.tf", block).run(&["fmt", "-check", "-diff"]);
+                    continue;
+                }
                 println!("{}:\n{block}", path.display());
                 let is_missing = |declaration: &&str| {
                     !block.contains(declaration.trim_start().lines().next().unwrap())

@@ -72,16 +72,20 @@ fn function_page(signature: &Signature) -> (String, String) {
 }
 
 const FOOTER: &str =
-    "\nThe [overview](../index.md) defines hashes, paths and durations, and lists the guides.\n";
+    "\nThe provider's overview defines hashes, paths and durations, and names the guide to read.\n";
+
+const SIDEBAR_NOTICE: &str = "**Write `module_gate`, with `provider = trigger`.** The registry's sidebar \
+                              shows `trigger_module_gate`, which is not its name.\n\n";
 
 fn introduction(name: &str, kind: &str, description: &str) -> String {
     let example =
         fs::read_to_string(tools::root().join(format!("examples/reference/{name}.tf"))).unwrap();
     let summary = description.split(". ").next().unwrap().trim_end_matches('.');
+    let notice = if name == "module_gate" { SIDEBAR_NOTICE } else { "" };
     format!(
         "---\n# Generated from the schema by `make docs`. Edit the source, not this page.\n\
          page_title: \"{name} {kind} - trigger\"\nsubcategory: \"\"\ndescription: |-\n  {summary}.\n---\n\n\
-         # {name} ({kind})\n\n{description}\n\n## Example\n\n```hcl\n{example}```\n"
+         # {name} ({kind})\n\n{notice}{description}\n\n## Example\n\n```hcl\n{example}```\n"
     )
 }
 

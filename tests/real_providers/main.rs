@@ -6,6 +6,7 @@
 
 mod aws;
 mod postgresql;
+mod terragrunt;
 mod time;
 
 use support::{Project, tools};

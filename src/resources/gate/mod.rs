@@ -1,6 +1,7 @@
 //! `module_gate`: holds back what depends on it until the world is ready.
 
 mod arming;
+pub mod misnamed;
 mod require;
 mod schema;
 mod token;

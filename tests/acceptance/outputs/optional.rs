@@ -8,7 +8,7 @@ use crate::gate;
 
 #[test]
 fn two_roots_each_use_the_other_if_it_exists() {
-    let example = Project::copy_of("examples/optional-roots");
+    let example = Project::copy_of("examples/wait/optional-roots");
     let (app, monitoring) = (example.neighbour("app"), example.neighbour("monitoring"));
 
     app.init().apply().says("traces = \"off\"");

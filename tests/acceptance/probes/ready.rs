@@ -10,7 +10,7 @@ use super::*;
 
 #[test]
 fn the_example_waits_for_every_pool_the_record_and_the_admin_endpoint() {
-    let project = Project::copy_of("examples/ready-means-ready");
+    let project = Project::copy_of("examples/wait/ready-means-ready");
     let starting = project.read("site/status.json");
     let status = Arc::new(Mutex::new(starting.clone()));
     let served = status.clone();
