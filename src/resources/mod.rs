@@ -51,8 +51,8 @@ pub trait Resource: Sync {
         json::decode(saved, self.schema().ty())
     }
 
-    /// Hears that the CLI has read an object from state, which it does before anything else that
-    /// concerns it, in plans and applies alike. The object may be tainted or deposed.
+    /// Hears that the CLI has read an object from state, which may be tainted or deposed. That comes
+    /// before its successor is planned, except in an apply under `create_before_destroy`.
     fn opened(&self, _state: &Value, _context: &Context) {}
 
     /// Hears that the CLI is refreshing an instance, and may leave a note.

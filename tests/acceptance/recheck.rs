@@ -57,9 +57,10 @@ fn without_recheck_the_verdict_of_a_saved_plan_stands() {
     assert_nodes(&project, 2);
 
     project.set("generation", 2).set_file("open", true).run(&["taint", "module_gate.g"]);
-    for options in [&[][..], &["-replace=module_gate.g"], &["-refresh=false", "-var=generation=4"]]
+    for (generation, options) in
+        [(2, &[][..]), (2, &["-replace=module_gate.g"]), (4, &["-refresh=false"])]
     {
-        project.set_file("open", true).plan_with(options);
+        project.set("generation", generation).set_file("open", true).plan_with(options);
         project.set_file("open", false).apply_saved();
     }
     assert_nodes(&project, 4);
@@ -110,6 +111,8 @@ fn a_lock_fails_a_plan_but_never_a_recheck() {
             "file { path = \"open\" }",
             "state {\nbackend = \"local\"\nconfig = { path = \"staging/terraform.tfstate\" }\n}",
         );
+        // Only a call that comes before the gate's shows the provider that this is an apply.
+        project.edit("wait = false", "wait = false\ndepends_on = [trigger_replace.parent]");
         project
             .edit("destroy = false", &format!("destroy = {create_before_destroy}"))
             .set("generation", 2)
@@ -125,8 +128,9 @@ fn a_lock_fails_a_plan_but_never_a_recheck() {
 
 #[test]
 fn an_override_passes_one_change_once() {
-    for settings in ["wait = false\nrecheck = false", "wait = false\nrecheck = true"] {
-        let project = fleet(settings);
+    for (recheck, create_before_destroy) in [(false, false), (true, false), (true, true)] {
+        let project = fleet(&format!("wait = false\nrecheck = {recheck}"));
+        project.edit("destroy = false", &format!("destroy = {create_before_destroy}")).apply();
         let token =
             project.set_file("open", false).set("generation", 2).plan_fails().token("override");
 
@@ -161,7 +165,13 @@ fn an_override_ends_a_failed_wait_and_does_not_skip_a_later_one() {
         project.plan().does_nothing();
 
         // The same upstream again, which is unknown at plan.
-        project.set("generation", 2).apply_fails().says("works only once");
+        project.set("generation", 2).plan().says("An old \"override\" is still set");
+        if create_before_destroy == "true" {
+            project.set("override", "").apply_fails().says("Timed out");
+        } else {
+            project.apply_fails().says("works only once");
+            project.apply_fails().says("works only once");
+        }
     }
 }
 

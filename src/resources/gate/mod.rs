@@ -39,7 +39,6 @@ impl Resource for ModuleGate {
 
     fn opened(&self, gate: &Value, context: &Context) {
         token::remember(gate, context);
-        verdicts::opened(gate, context);
     }
 
     async fn plan(
@@ -49,9 +48,8 @@ impl Resource for ModuleGate {
         context: &mut Context,
     ) -> Result<Plan, Diagnostic> {
         let mut plan = Plan::from(config);
-        match &prior {
-            Some(prior) => verdicts::planned(prior, context),
-            None => plan.blur_unset(&UPSTREAM, RESOURCES),
+        if prior.is_none() {
+            plan.blur_unset(&UPSTREAM, RESOURCES);
         }
         let enabled = ENABLED.get(&plan.planned)?;
         if enabled {

@@ -31,23 +31,13 @@ pub enum Standing {
     Spent,
 }
 
-/// The gates in state, for the calls that come without a prior one.
+/// The tokens that gates in state have had their turn with, for the calls that come without a prior.
 #[derive(Clone, Default)]
-struct Predecessors {
-    holders: BTreeSet<String>,
-    spent: BTreeSet<String>,
-}
+struct Spent(BTreeSet<String>);
 
 pub fn remember(gate: &Value, context: &Context) {
-    let holder = holder_of(gate);
-    let used = OVERRIDE
-        .of(gate)
-        .as_str()
-        .filter(|token| !token.ends_with(&holder) && *PASSED.of(gate) == Value::Bool(true));
-    context.shared(|gates: &mut Predecessors| {
-        gates.spent.extend(used.map(str::to_owned));
-        gates.holders.insert(holder);
-    });
+    let used = OVERRIDE.of(gate).as_str().filter(|token| !token.ends_with(&holder_of(gate)));
+    context.shared(|Spent(tokens)| tokens.extend(used.map(str::to_owned)));
 }
 
 pub fn standing(
@@ -62,13 +52,10 @@ pub fn standing(
     if question(config).as_deref() != Some(asked) {
         return Ok(Standing::Mismatched);
     }
-    let is_fresh = context.shared(|gates: &mut Predecessors| match prior {
+    let is_fresh = match prior {
         Some(prior) if *PASSED.of(prior) == Value::Bool(true) => holder == holder_of(prior),
-        _ => {
-            !gates.spent.contains(&token)
-                && (holder.starts_with(NO_HOLDER) || gates.holders.contains(holder))
-        }
-    });
+        _ => context.shared(|Spent(tokens)| !tokens.contains(&token)),
+    };
     Ok(if is_fresh { Standing::Valid } else { Standing::Spent })
 }
 
@@ -108,6 +95,20 @@ pub fn overridden() -> Diagnostic {
         "It passes without trying its probes. The token works only this once, so you can remove it afterwards.",
     )
     .at(OVERRIDE.name())
+}
+
+/// Under `create_before_destroy`, apply creates the new gate without showing the old one. It must
+/// then honour any token for its question, so the plan warns of one that should not count.
+pub fn leftover(standing: Standing, config: &Value) -> Option<Diagnostic> {
+    let may_match = standing == Standing::Mismatched && question(config).is_none();
+    (may_match || standing == Standing::Spent).then(|| {
+        Diagnostic::warning(
+            "An old \"override\" is still set",
+            "Remove it. If this gate inherits create_before_destroy, apply cannot tell that the token \
+             has been used, and skips the wait should \"upstream\" be the one that it was for.",
+        )
+        .at(OVERRIDE.name())
+    })
 }
 
 fn holder_of(gate: &Value) -> String {

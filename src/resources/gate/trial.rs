@@ -7,8 +7,8 @@ use super::token::{self, Standing};
 use super::verdicts::{self, Settled};
 use crate::diagnostic::{DESTROY_HINT, Diagnostic, Severity};
 use crate::probe::{KINDS, Timing, state};
-use crate::resources::Context;
 use crate::resources::probing::{self, Probes, Titles};
+use crate::resources::{Context, Phase};
 use crate::value::Value;
 
 const TITLES: Titles = Titles {
@@ -16,6 +16,15 @@ const TITLES: Titles = Titles {
     tried_once: "The gate is shut",
     timed_out: "Timed out waiting for the gate",
 };
+
+const TRIED_AGAIN: &str = "\
+The gate tried again during apply, when dependents that are due for replacement are already \
+destroyed. With recheck = false, the plan's verdict stands.";
+
+const TRIED_REGARDLESS: &str = "\
+Despite recheck = false, a gate also tries during apply if it is new, inherits \
+create_before_destroy, or had a probe that was unknown at plan. A trigger_guard can stop a stale \
+plan before anything is destroyed.";
 
 /// A look that only decides on a warning must not hold up the plan.
 const GLANCE: Timing = Timing {
@@ -40,20 +49,27 @@ pub async fn at_plan(
         return Ok(vec![token::overridden()]);
     }
     if WAIT.get(config)? {
-        return Ok(Vec::from_iter(match prior {
-            Some(_) => warn_if_state_is_shut(config, context).await?,
-            None => None,
-        }));
+        if prior.is_none() {
+            return Ok(Vec::new());
+        }
+        let shut = warn_if_state_is_shut(config, context).await?;
+        return Ok(shut.into_iter().chain(token::leftover(standing, config)).collect());
     }
 
     let recheck = RECHECK.read(config)?;
-    let is_recheck = prior.is_none() && verdicts::is_recheck(context);
+    let is_recheck = context.phase() == Phase::Applying;
     let mut warnings = Vec::new();
     if !(recheck == Some(false) && verdicts::passed_at_plan(config, context)) {
         let mut probes = build(config, is_recheck).map_err(|error| error.and(DESTROY_HINT))?;
         if let Some(refusal) = probes.run_in(context, probing::timing(config, false)?).await? {
             let error = refusal.report(&TITLES);
-            let error = if is_recheck { error.and(why_again(recheck)) } else { error };
+            let error = match (context.phase(), recheck) {
+                (Phase::Applying, None | Some(true)) => error.and(TRIED_AGAIN),
+                (Phase::Applying, Some(false)) => error.and(TRIED_REGARDLESS),
+                // A first plan looks just like an apply under `create_before_destroy`.
+                (Phase::Unclear, Some(false)) if prior.is_none() => error.and(TRIED_REGARDLESS),
+                _ => error,
+            };
             return Err(token::offer(error, standing, prior, config).and(DESTROY_HINT));
         }
         warnings.extend(
@@ -109,20 +125,6 @@ async fn warn_if_state_is_shut(
              \"trigger_outputs\".",
         )
     }))
-}
-
-fn why_again(recheck: Option<bool>) -> &'static str {
-    match recheck {
-        Some(false) => {
-            "Despite recheck = false, a gate tries again during apply if it is new, inherits \
-             create_before_destroy, or had a probe that was unknown at plan. To be stopped before \
-             anything is destroyed, put the probes in a trigger_guard."
-        }
-        _ => {
-            "The gate tried again during apply, when dependents that are due for replacement are \
-             already destroyed. With recheck = false, the plan's verdict stands."
-        }
-    }
 }
 
 fn recheck_not_chosen() -> Diagnostic {

@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::schema::{ID, PASSED, SCHEMA};
-use crate::resources::{Context, Note, Phase};
+use super::schema::SCHEMA;
+use crate::resources::{Context, Note};
 use crate::value::{Canonical, Value};
 
 /// The probes need no more tries in this run. The CLI makes two calls to plan a replacement and two
@@ -23,13 +23,9 @@ impl Note for Settled {
     const KEY: &'static str = "settled";
 }
 
+/// What [`Settled`] said in each delete so far.
 #[derive(Clone, Default)]
-struct Verdicts {
-    /// What [`Settled`] said in each delete so far.
-    passed_at_plan: BTreeSet<String>,
-    /// The ids of the gates that have passed, were read from state, and have not been planned.
-    unplanned: BTreeSet<String>,
-}
+struct PassedAtPlan(BTreeSet<String>);
 
 impl Settled {
     pub const UNTRIED: Self = Self { passed: None };
@@ -39,37 +35,15 @@ impl Settled {
     }
 }
 
-pub fn opened(gate: &Value, context: &Context) {
-    let id = ID.of(gate).as_str().filter(|_| *PASSED.of(gate) == Value::Bool(true));
-    context.shared(|verdicts: &mut Verdicts| verdicts.unplanned.extend(id.map(str::to_owned)));
-}
-
-pub fn planned(prior: &Value, context: &Context) {
-    context.shared(|verdicts: &mut Verdicts| {
-        verdicts.unplanned.remove(ID.of(prior).as_str().unwrap_or_default())
-    });
-}
-
 pub fn destroyed(context: &Context) {
     let passed = context.notes.get().and_then(|Settled { passed }| passed);
-    context.shared(|verdicts: &mut Verdicts| verdicts.passed_at_plan.extend(passed));
+    context.shared(|PassedAtPlan(hashes)| hashes.extend(passed));
 }
 
 /// Whether this is an apply whose plan saw these very probes pass.
 pub fn passed_at_plan(config: &Value, context: &Context) -> bool {
-    hash_of_probes(config).is_some_and(|hash| {
-        context.shared(|verdicts: &mut Verdicts| verdicts.passed_at_plan.contains(&hash))
-    })
-}
-
-/// Whether a call that has no prior state is the repeat of a plan.
-pub fn is_recheck(context: &Context) -> bool {
-    match context.phase() {
-        Phase::Planning => false,
-        Phase::Applying => true,
-        // Only `create_before_destroy` sets a gate aside before its successor is planned.
-        Phase::Unclear => context.shared(|verdicts: &mut Verdicts| !verdicts.unplanned.is_empty()),
-    }
+    hash_of_probes(config)
+        .is_some_and(|hash| context.shared(|PassedAtPlan(hashes)| hashes.contains(&hash)))
 }
 
 fn hash_of_probes(config: &Value) -> Option<String> {
