@@ -167,7 +167,7 @@ fn an_override_ends_a_failed_wait_and_does_not_skip_a_later_one() {
         // The same upstream again, which is unknown at plan.
         project.set("generation", 2).plan().says("An old \"override\" is still set");
         if create_before_destroy == "true" {
-            project.set("override", "").apply_fails().says("Timed out");
+            project.set("override", "").apply_fails().says("The gate is shut");
         } else {
             project.apply_fails().says("works only once");
             project.apply_fails().says("works only once");

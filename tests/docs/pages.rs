@@ -65,7 +65,8 @@ mod since_1_11 {
                 }
                 println!("{}:\n{block}", path.display());
                 let is_missing = |declaration: &&str| {
-                    !block.contains(declaration.trim_start().lines().next().unwrap())
+                    !block.contains("required_providers")
+                        && !block.contains(declaration.trim_start().lines().next().unwrap())
                 };
                 let rest: String = context.split_inclusive("\n}\n").filter(is_missing).collect();
 
