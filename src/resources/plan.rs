@@ -40,7 +40,7 @@ impl Plan {
         }
     }
 
-    /// Plans no update of `field` where a refresh has only turned null collections into empty ones.
+    /// Plans no update of `field` where a refresh has only filled in a resource's nulls.
     pub fn overlook_refresh(&mut self, field: &Field<Value>, prior: &Value, resources: Resources) {
         let (now, before) = (field.of(&self.planned), field.of(prior));
         let is_same = |resources| compare(now, before, resources) == Comparison::Same;

@@ -19,11 +19,12 @@ pub enum Comparison {
 pub(super) struct Place {
     resources: Resources,
     in_resource: bool,
+    fills_in_zeros: bool,
 }
 
 impl Place {
     pub fn top(resources: Resources) -> Self {
-        Self { resources, in_resource: false }
+        Self { resources, in_resource: false, fills_in_zeros: false }
     }
 
     pub fn compare(self, own: &Node<'_>, recorded: &Node<'_>) -> Comparison {
@@ -50,39 +51,50 @@ impl Place {
             (Set(own), Set(recorded))
                 if own.len() == recorded.len() && self.resources != Resources::None =>
             {
-                self.compare_items(by_content(own), by_content(recorded))
+                self.compare_pairs(by_content(own).into_iter().zip(by_content(recorded)))
             }
             (List(own) | Set(own), List(recorded) | Set(recorded))
                 if own.len() == recorded.len() =>
             {
-                self.compare_items(own, recorded)
+                self.compare_pairs(own.iter().zip(recorded))
             }
             (Object(own), Map(recorded) | Object(recorded)) => {
-                let in_resource =
-                    self.in_resource || self.resources.recognise(|name| own.contains_key(name));
-                Self { in_resource, ..self }.compare_fields(own, recorded)
+                let inside = self.inside(own);
+                let is_filled_in = |own: &Node<'_>, recorded: &Node<'_>| {
+                    inside.fills_in_zeros && *recorded == Null && own.is_zero()
+                };
+                let changed = pairs(own, recorded).filter(|(own, old)| !is_filled_in(own, old));
+                inside.compare_pairs(changed)
             }
-            (Map(own), Map(recorded) | Object(recorded)) => self.compare_fields(own, recorded),
+            (Map(own), Map(recorded) | Object(recorded)) => {
+                self.compare_pairs(pairs(own, recorded))
+            }
             _ => (own != recorded).then_some(Comparison::Different),
         };
         overall.unwrap_or(Comparison::Same)
     }
 
-    fn compare_items<'n>(
-        self,
-        own: impl IntoIterator<Item = &'n Node<'n>>,
-        recorded: impl IntoIterator<Item = &'n Node<'n>>,
-    ) -> Option<Comparison> {
-        own.into_iter().zip(recorded).map(|(own, recorded)| self.compare(own, recorded)).max()
+    fn inside(self, object: &Fields<'_>) -> Self {
+        let has = |name: &str| object.contains_key(name);
+        Self {
+            in_resource: self.in_resource || self.resources.recognise(has),
+            fills_in_zeros: self.fills_in_zeros || self.resources.fills_in_zeros(has),
+            ..self
+        }
     }
 
-    fn compare_fields(self, own: &Fields<'_>, recorded: &Fields<'_>) -> Option<Comparison> {
-        let present = own
-            .iter()
-            .map(|(key, node)| self.compare(node, recorded.get(key).unwrap_or(&Node::Null)));
-        let removed = recorded.iter().filter(|(key, _)| !own.contains_key(*key));
-        present.chain(removed.map(|(_, node)| self.compare(&Node::Null, node))).max()
+    fn compare_pairs<'n>(self, pairs: impl Iterator<Item = Pair<'n>>) -> Option<Comparison> {
+        pairs.map(|(own, recorded)| self.compare(own, recorded)).max()
     }
+}
+
+type Pair<'n> = (&'n Node<'n>, &'n Node<'n>);
+
+/// What the two have under each key of either. A missing key counts as null.
+fn pairs<'n>(own: &'n Fields<'n>, recorded: &'n Fields<'n>) -> impl Iterator<Item = Pair<'n>> {
+    let present = own.iter().map(|(key, node)| (node, recorded.get(key).unwrap_or(&Node::Null)));
+    let removed = recorded.iter().filter(|(key, _)| !own.contains_key(*key));
+    present.chain(removed.map(|(_, node)| (&Node::Null, node)))
 }
 
 /// The members of a set, in an order that stays the same when a null in one becomes empty.

@@ -32,7 +32,16 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// The bools, numbers and strings inside it, in order.
+    pub fn is_zero(&self) -> bool {
+        match self {
+            Self::Bool(flag) => !flag,
+            Self::Number(text) => text == "0",
+            Self::String(text) => text.is_empty(),
+            _ => false,
+        }
+    }
+
+    /// The bools, numbers and strings inside it that are not zero, in order.
     pub fn scalars(&self) -> Vec<&Self> {
         match self {
             Self::Null | Self::Unknown | Self::Unset => Vec::new(),
@@ -40,6 +49,7 @@ impl<'a> Node<'a> {
             Self::Map(fields) | Self::Object(fields) => {
                 fields.values().flat_map(Self::scalars).collect()
             }
+            zero if zero.is_zero() => Vec::new(),
             scalar => vec![scalar],
         }
     }

@@ -1,7 +1,8 @@
 //! Whole resources inside a value, and the liberties that their providers take.
 //!
 //! A provider on HashiCorp's old SDK plans an unset attribute as null, applies it as `""`, `0` or
-//! `false`, and at the next refresh turns a null collection into an empty one.
+//! `false`, and at the next refresh turns a null collection into an empty one. A resource that is
+//! not read back when it is created gets its `""`, `0` and `false` only at that refresh.
 
 use super::{Entries, Type, Value};
 
@@ -34,6 +35,14 @@ impl Resources {
                 has_attribute("id") && SECOND_SIGNS.into_iter().any(has_attribute)
             }
         }
+    }
+
+    /// Whether a null that becomes `""`, `0` or `false` here is a refresh's doing. In an object that
+    /// a user wrote, it is a real change, so an `id` alone is not enough. The AWS provider gives a
+    /// `region` to resources that have no other sign.
+    pub(super) fn fills_in_zeros(self, has_attribute: impl Fn(&str) -> bool) -> bool {
+        self.recognise(&has_attribute)
+            && SECOND_SIGNS.into_iter().chain(["region"]).any(has_attribute)
     }
 
     /// Whether these are the attributes of a resource that is yet to be created.

@@ -28,6 +28,30 @@ fn a_refresh_that_empties_null_tags_plans_nothing() {
 }
 
 #[test]
+fn a_refresh_that_fills_in_zeros_fires_nothing_but_a_users_zero_does() {
+    let project = Project::applied(
+        r#"variable "unset" {
+          type = object({
+            note = optional(string), ttl = optional(number), open = optional(bool)
+            tags = optional(map(string))
+          })
+          default = {}
+        }
+        resource "trigger_replace" "resource" { triggers = merge(var.unset, { id = 1, region = "a" }) }
+        resource "trigger_replace" "module" { triggers = merge(var.unset, { id = 1 }) }"#,
+    );
+    let both = &["trigger_replace.module", "trigger_replace.resource"];
+    for zero in [json!({"note": ""}), json!({"ttl": 0}), json!({"open": false})] {
+        project.set("unset", zero).plan().replaces(&["trigger_replace.module"]);
+    }
+    for change in [json!({"open": true}), json!({"tags": {"team": ""}})] {
+        project.set("unset", change).plan().replaces(both);
+    }
+    project.set("unset", json!({"ttl": 1})).apply();
+    project.set("unset", json!({"ttl": 0})).plan().replaces(both);
+}
+
+#[test]
 fn an_ignored_tag_does_not_fire_when_it_is_the_first() {
     let project = Project::applied(
         &(trigger("triggers = { id = 1, tags = var.tags }\nignore = [\"tags.scan\"]") + TAGS),

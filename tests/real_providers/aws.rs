@@ -15,6 +15,8 @@ fn project(fixture: &str, cli: &str, moto: &Moto) -> Project {
     project.write("moto.tf", fs::read(provider).unwrap());
     project
         .env("AWS_ENDPOINT_URL", moto.url())
+        // S3 Control puts the account's id before the host, which makes a name that nothing resolves.
+        .env("HTTP_PROXY", moto.url())
         .env("AWS_ACCESS_KEY_ID", "test")
         .env("AWS_SECRET_ACCESS_KEY", "test");
     project.env("TF_CLI_ARGS_apply", "-parallelism=40").init();

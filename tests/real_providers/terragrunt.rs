@@ -16,7 +16,7 @@ fn units_come_up_in_order_and_go_down_only_in_reverse() {
 
         let log = stack.path("provider.log");
         let mut command = stack.command(&["run", "--all", "apply"]);
-        command.env("TF_LOG_PROVIDER", "INFO").env("TF_LOG_PATH", &log);
+        command.env("TF_LOG_PROVIDER", "DEBUG").env("TF_LOG_PATH", &log);
         let mut apply = Running::start(command, log);
         apply.until_logged("still waiting");
         assert!(!stack.path("compute/terraform.tfstate").exists());
