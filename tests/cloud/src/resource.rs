@@ -81,8 +81,10 @@ impl Resource for &'static Kind {
         _: ValueEmpty,
     ) -> Option<(Self::State<'a>, ValueEmpty, Vec<AttributePath>)> {
         // The CLI works out which of these have changed.
-        let fixed =
-            self.arguments.iter().filter(|(_, role)| matches!(role, Role::Fixed | Role::Image | Role::Parent(_)));
+        let fixed = self
+            .arguments
+            .iter()
+            .filter(|(_, role)| matches!(role, Role::Fixed | Role::Image | Role::Parent(_)));
         Some((
             proposed,
             Value::Null,
@@ -158,7 +160,9 @@ impl Kind {
                 (Role::Holds, Some(ValueAny::List(ids))) => {
                     object.holds = ids.iter().filter_map(text).collect()
                 }
-                (Role::Image, Some(ValueAny::String(image))) => object.is_healthy = !image.contains("broken"),
+                (Role::Image, Some(ValueAny::String(image))) => {
+                    object.is_healthy = !image.contains("broken")
+                }
                 (Role::FinalSnapshot, Some(snapshot)) => object.final_snapshot = text(snapshot),
                 (Role::Updatable, Some(value)) => {
                     object.settings.extend(text(value).map(|value| (name.to_string(), value)))
