@@ -47,7 +47,7 @@ mod since_1_11 {
     #[test]
     fn every_hcl_block_is_formatted_and_valid() {
         let project = Project::copy_of("tests/fixtures/docs-context");
-        project.use_mirrors(&[tools::cloud_mirror()]);
+        project.use_mirrors(&[tools::cloud_mirror()]).init();
         let context = project.read("main.tf");
         let mut count = 0;
         for (path, page) in pages() {
@@ -70,12 +70,11 @@ mod since_1_11 {
                 };
                 let rest: String = context.split_inclusive("\n}\n").filter(is_missing).collect();
 
-                project
-                    .configure(&rest)
-                    .write("block.tf", block)
-                    .init()
-                    .run(&["validate"])
-                    .never_says("Warning");
+                project.configure(&rest).write("block.tf", block);
+                if block.contains("module \"") {
+                    project.run(&["get"]);
+                }
+                project.run(&["validate"]).never_says("Warning");
                 project.run(&["fmt", "-check", "-diff"]);
                 count += 1;
             }
