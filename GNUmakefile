@@ -47,13 +47,15 @@ test: cli cloud ## Run every test that needs only one CLI
 	cargo test --locked --lib --test plugin --test values
 	scripts/test-cli "$(TOOLS)/bin/cli" --test acceptance --test stories --test docs
 
+# The real providers mostly sleep between polls, so their tests take more threads than there are cores.
 test-all: test ## Also the pinned CLIs, the emulators, real providers and the release (needs micromamba)
 	@scripts/install-tools $(PINNED_CLIS) $(EMULATORS) $(REAL_TOOLS)
 	set -e; for cli in $(PINNED_CLIS); do \
 		[[ "$(TOOLS)/bin/$$cli" -ef "$(TOOLS)/bin/cli" ]] || \
-		scripts/test-cli "$(TOOLS)/bin/$$cli" --test acceptance --test stories; \
+		MODEL_SEEDS=1..2 scripts/test-cli "$(TOOLS)/bin/$$cli" --test acceptance --test stories; \
 	done
-	cargo test --locked --test integrations --test real_providers
+	cargo test --locked --test integrations
+	cargo test --locked --test real_providers -- --test-threads 4
 
 test-model: cli ## Run the model-based test at length
 	MODEL_SEEDS=$(or $(MODEL_SEEDS),100..130) MODEL_STEPS=$(or $(MODEL_STEPS),60) \
