@@ -124,6 +124,6 @@ fn prod_refuses_a_release_until_staging_has_finished_it() {
     project.set("release", "v2").plan_with(&["-var-file=prod.tfvars"]).never_says("Warning");
     apply("integration", "v3").succeeded();
     apply("staging", "v3").succeeded();
-    project.env("TF_WORKSPACE", "prod").apply_saved();
+    project.set("release", "v2").env("TF_WORKSPACE", "prod").apply_saved();
     assert_eq!(project.output("release"), "v2");
 }

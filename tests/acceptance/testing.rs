@@ -36,9 +36,12 @@ mod since_1_8 {
               }
             }
             run "second" {
-              variables { image = "v2" }
+              variables {
+                image  = "v2"
+                before = run.first.raw_id
+              }
               assert {
-                condition     = terraform_data.server.id == run.first.raw_id
+                condition     = terraform_data.server.id == var.before
                 error_message = "It fired."
               }
             }"#;

@@ -11,11 +11,12 @@ run "first" {
 
 run "a_new_image_replaces_the_server" {
   variables {
-    image = "v2"
+    image  = "v2"
+    before = run.first.server_id
   }
 
   assert {
-    condition     = output.server_id != run.first.server_id
+    condition     = output.server_id != var.before
     error_message = "The server was not replaced."
   }
 }

@@ -7,9 +7,8 @@ use super::*;
 
 #[test]
 fn a_loop_or_a_broken_link_is_an_error_unless_it_is_left_out() {
-    for (target, error) in
-        [(".", "loop"), ("nowhere", "No such file"), ("link", "levels of symbolic links")]
-    {
+    // C libraries word the last one differently.
+    for (target, error) in [(".", "loop"), ("nowhere", "No such file"), ("link", "ymbolic link")] {
         let project = tree(&[("main.py", ""), (".gitignore", "link\n")]);
         symlink(target, project.path("app/link")).unwrap();
         project.plan_fails().says(error).says("app/link").says("follow_links = false");
