@@ -42,6 +42,6 @@ impl Function for HashFunction {
         let ignore =
             (1..).zip(paths).map(|(position, path)| Path::parse(path).map_err(at(position)));
         let ignore = ignore.collect::<Result<Vec<_>, _>>()?;
-        Ok(Canonical::new(value, &ignore).hash().map_or(Value::UNKNOWN, Value::from))
+        Ok(super::plan::hash_or_unknown(&Canonical::new(value, &ignore)))
     }
 }

@@ -66,8 +66,12 @@ pub fn hash_or_unknown(value: &Canonical<'_>) -> Value {
     value.hash().map_or(Value::UNKNOWN, Value::from)
 }
 
+/// The hash of a value of which nothing is ignored, if it is known.
+pub fn hash_of(value: &Value) -> Option<String> {
+    Canonical::new(value, &[]).hash().map(|hash| hash.to_string())
+}
+
 /// A short name for some texts, from which they cannot be read.
 pub fn fingerprint<'a>(parts: impl IntoIterator<Item = &'a str>, digits: usize) -> String {
-    let hash = Canonical::new(&Value::from_iter(parts), &[]).hash().map(|hash| hash.to_string());
-    format!("{:.digits$}", hash.unwrap_or_default())
+    format!("{:.digits$}", hash_of(&Value::from_iter(parts)).unwrap_or_default())
 }

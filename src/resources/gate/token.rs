@@ -9,10 +9,10 @@ use std::collections::BTreeSet;
 use super::schema::{ID, OVERRIDE, PASSED, UPSTREAM};
 use crate::diagnostic::Diagnostic;
 use crate::probe::KINDS;
-use crate::resources::plan::fingerprint;
+use crate::resources::plan::{fingerprint, hash_of};
 use crate::resources::{Context, random};
 use crate::schema::{Argument, text};
-use crate::value::{Canonical, Value};
+use crate::value::Value;
 
 const QUESTION_DIGITS: usize = 16;
 const HOLDER_DIGITS: usize = 8;
@@ -116,15 +116,14 @@ fn holder_of(gate: &Value) -> String {
 }
 
 fn question(config: &Value) -> Option<String> {
-    let hash = |value: &Value| Some(Canonical::new(value, &[]).hash()?.to_string());
     let targets = KINDS.iter().flat_map(|kind| {
         kind.block.instances(config).map(|(_, block)| {
-            hash(&Value::List(vec![kind.block.name.into(), (kind.target)(block)]))
+            hash_of(&Value::List(vec![kind.block.name.into(), (kind.target)(block)]))
         })
     });
     let mut parts = targets.collect::<Option<Vec<_>>>()?;
     parts.sort();
-    parts.push(hash(UPSTREAM.of(config))?);
+    parts.push(hash_of(UPSTREAM.of(config))?);
     Some(fingerprint(parts.iter().map(String::as_str), QUESTION_DIGITS))
 }
 

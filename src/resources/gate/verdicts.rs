@@ -8,8 +8,9 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::schema::SCHEMA;
+use crate::resources::plan::hash_of;
 use crate::resources::{Context, Note};
-use crate::value::{Canonical, Value};
+use crate::value::Value;
 
 /// The probes need no more tries in this run. The CLI makes two calls to plan a replacement and two
 /// to apply it, and each pair should probe once.
@@ -55,5 +56,5 @@ fn hash_of_probes(config: &Value) -> Option<String> {
     let mut blocks = Value::Object(blocks.collect());
     // The hash goes into the plan file.
     SCHEMA.block.forget_write_only(&mut blocks);
-    Canonical::new(&blocks, &[]).hash().map(|hash| hash.to_string())
+    hash_of(&blocks)
 }

@@ -20,10 +20,11 @@ use self::progress::Progress;
 use self::schema::{
     BASELINE, BATCHES, DONE, MEMBERS, PAUSED, PENDING, PROGRESS, PUBLISH, PUBLISHED, SCHEMA,
 };
+use super::plan::hash_of;
 use super::{Context, Plan, Resource};
 use crate::diagnostic::{DESTROY_HINT, Diagnostic};
 use crate::schema::Schema;
-use crate::value::{Canonical, Resources, Value};
+use crate::value::{Resources, Value};
 
 /// Stands for the hash of a value that is not known yet, and equals no real one.
 const UNKNOWN_HASH: &str = "";
@@ -121,10 +122,6 @@ fn plan_step(
     PENDING.set(rollout, known(pending.map(|member| member.name).collect()));
     DONE.set(rollout, known((!progress.is_open && hash.as_ref() == Some(&progress.value)).into()));
     Ok(())
-}
-
-fn hash_of(value: &Value) -> Option<String> {
-    Canonical::new(value, &[]).hash().map(|hash| hash.to_string())
 }
 
 /// The first few of `names`, to show.
