@@ -20,6 +20,10 @@ fn a_refresh_that_empties_null_tags_plans_nothing() {
           protects = local.role
           deny     = "No."
         }}
+        resource "trigger_rollout" "r" {{
+          publish = local.role
+          members = ["a"]
+        }}
         resource "trigger_rotation" "r" {{ triggers = local.role }}"#,
         trigger("triggers = local.role")
     ));

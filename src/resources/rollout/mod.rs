@@ -44,10 +44,13 @@ impl Resource for TriggerRollout {
         _context: &mut Context,
     ) -> Result<Plan, Diagnostic> {
         let Members(names) = MEMBERS.get(&config)?;
-        let hash = hash_of(PUBLISH.of(&config));
-        // If it comes out the same as before, members keep the old value, which may have another type.
-        let value = if hash.is_some() { PUBLISH.of(&config).clone() } else { Value::UNKNOWN };
         let mut plan = Plan::from(config);
+        if let Some(prior) = &prior {
+            plan.overlook_refresh(&PUBLISH, prior, Resources::WithId);
+        }
+        let hash = hash_of(PUBLISH.of(&plan.planned));
+        // If it comes out the same as before, members keep the old value, which may have another type.
+        let value = if hash.is_some() { PUBLISH.of(&plan.planned).clone() } else { Value::UNKNOWN };
         plan.blur_unset(&PUBLISH, Resources::WithId);
         match prior {
             None => plan_creation(&mut plan.planned, names, value, hash),
