@@ -134,6 +134,32 @@ fn a_new_checkpoint_takes_only_a_first_batch_or_a_closed_rollout() {
 }
 
 #[test]
+fn a_rollout_that_starts_afresh_does_not_change_every_member_unasked() {
+    const AT_ONCE: &str = "Every member would get the value at once";
+    const REPLACE: &[&str] = &["-replace=trigger_rollout.r"];
+    let project = applied("var.value");
+    project.apply_with(REPLACE);
+    project.set("value", "v2").save_plan(REPLACE).failed().says(AT_ONCE);
+
+    project.apply();
+    project.edit("\"trigger_rollout\" \"r\"", "\"trigger_rollout\" \"s\"");
+    project.edit("trigger_rollout.r", "trigger_rollout.s").plan_fails().says(AT_ONCE);
+    project
+        .write("moved.tf", "moved {\nfrom = trigger_rollout.r\nto = trigger_rollout.s\n}")
+        .apply();
+    assert_eq!(project.state("trigger_rollout.s")["pending"], json!(["a"]));
+
+    project.run(&["state", "rm", "trigger_rollout.s"]);
+    project.set("acknowledge", project.plan_fails().says(AT_ONCE).token("acknowledge")).apply();
+    project.plan().does_nothing();
+
+    // The plan cannot see this one, and the apply must not refuse after the members have changed.
+    project.edit("= var.value", "= tolist([var.value])[local.zero]");
+    project.set("value", "v3").set("generation", 2).apply_with(&["-replace=trigger_rollout.s"]);
+    project.plan().does_nothing();
+}
+
+#[test]
 fn mistakes_are_refused_with_the_valid_form() {
     let project = Project::new(&main_tf("publish = 1\nmembers = []"));
     project.apply();

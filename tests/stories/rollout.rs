@@ -1,6 +1,8 @@
 //! A canary and then the rest, regions in turn, and a maintenance window.
 
-use support::Project;
+use std::fs;
+
+use support::{Project, tools};
 
 use crate::{clean_apply, events, example};
 
@@ -39,6 +41,22 @@ fn finish(project: &Project, image: &str) -> Vec<usize> {
 #[test]
 fn twenty_nodes_go_as_one_and_then_a_quarter_at_a_time() {
     assert_eq!(finish(fleet().set("image", "v2"), "v2"), [1, 5, 5, 5, 4, 0]);
+}
+
+#[test]
+fn the_guides_pipeline_ends_at_a_pause_at_a_failure_and_when_it_is_done() {
+    let guide = fs::read_to_string(tools::root().join("docs/guides/rollouts.md")).unwrap();
+    let pipeline = guide.lines().find(|line| line.starts_with("while ")).unwrap();
+    let bounded = r#"terraform() { [ $((runs += 1)) -lt 9 ] || exit 9; "$CLI" "$@"; }; runs=0"#;
+    let project = example("rollout/canary");
+    project.set("size", 3).init().apply();
+    let project = project.with_cli("sh".into());
+    project.env("CLI", tools::cli());
+    let run = |project: &Project| project.attempt(&["-c", &format!("{bounded}\n{pipeline}")]);
+
+    run(project.set("image", "v2-broken").set("paused", true)).succeeded().says("pending = 3");
+    run(project.set("paused", false)).failed().says("Timed out");
+    run(project.set("image", "v3")).succeeded().says("done = true");
 }
 
 #[test]

@@ -68,3 +68,7 @@ output "pending" {
 output "done" {
   value = trigger_rollout.image.done
 }
+
+output "rolling" {
+  value = !trigger_rollout.image.done && !trigger_rollout.image.paused
+}

@@ -5,7 +5,7 @@ use async_trait::async_trait;
 use super::progress::{Progress, Step};
 use super::some_of;
 use crate::diagnostic::{DESTROY_HINT, Diagnostic};
-use crate::resources::{Context, Plan, Resource};
+use crate::resources::{Context, Phase, Plan, Resource};
 use crate::schema::{Block, Field, Schema};
 use crate::value::Value;
 
@@ -28,8 +28,7 @@ const PROGRESS: Field<Progress> = Field::required("progress", "The rollout's `pr
 
 const ACKNOWLEDGE: Field<String> = Field::optional(
     "acknowledge",
-    "The token from the checkpoint's error, to go on although that batch did not finish. It has no \
-     effect on later batches.",
+    "The token from the checkpoint's error, to go on regardless. It has no effect on later batches.",
 )
 .known_at_plan();
 
@@ -43,9 +42,9 @@ impl Resource for TriggerCheckpoint {
         &self,
         prior: Option<Value>,
         config: Value,
-        _context: &mut Context,
+        context: &mut Context,
     ) -> Result<Plan, Diagnostic> {
-        // It is unknown only for a first batch, which always passes.
+        // It is unknown only for a first batch, which always passes, or for a new rollout.
         if let Some(planned) = PROGRESS.read(&config)? {
             let recorded = prior.map(|prior| PROGRESS.get(&prior)).transpose()?;
             let acknowledged = ACKNOWLEDGE.of(&config).as_str().map(str::trim);
@@ -53,6 +52,13 @@ impl Resource for TriggerCheckpoint {
                 .filter(|step| acknowledged != Some(&step.id))
             {
                 return Err(refusal(step, recorded.is_some()));
+            }
+            // During apply the members come first, so it would be too late.
+            if recorded.is_some_and(|recorded| skips_batches(&planned, &recorded))
+                && acknowledged != Some(&planned.step.id)
+                && context.phase() != Phase::Applying
+            {
+                return Err(all_at_once(&planned.step));
             }
         }
         Ok(config.into())
@@ -65,6 +71,27 @@ fn unfinished<'a>(planned: &'a Progress, recorded: Option<&Progress>) -> Option<
         Some(recorded) => recorded.step.id != after.id && recorded.step.id != planned.step.id,
         None => planned.is_open,
     })
+}
+
+/// Whether a new rollout has taken the place of one whose members do not all have its value.
+fn skips_batches(planned: &Progress, recorded: &Progress) -> bool {
+    *planned == Progress::new(planned.value.clone())
+        && (recorded.is_open || recorded.value != planned.value)
+}
+
+fn all_at_once(start: &Step) -> Diagnostic {
+    let detail = format!(
+        "The rollout has been replaced, renamed or removed from state, and a new one does not go in \
+         batches.\n\n\
+         Do one of these:\n  \
+         - keep the old rollout: leave out -replace, or add a moved block if you renamed it\n  \
+         - to go on regardless, add to this checkpoint:\n      \
+         acknowledge = \"{}\"",
+        start.id
+    );
+    Diagnostic::error("Every member would get the value at once", detail)
+        .and(DESTROY_HINT)
+        .at(PROGRESS.name())
 }
 
 fn refusal(step: &Step, has_record: bool) -> Diagnostic {
