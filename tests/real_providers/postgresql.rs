@@ -65,6 +65,9 @@ fn a_slow_server_is_recreated_with_its_schema_and_grants_and_a_password_rotates(
         let _server = apply_with_new_server(project.set("generation", 2), port, Some(server));
         as_app(port, "first-secret").says("usage true");
 
+        project.edit("\"pg_isready\",", "\"pg_isready\", \"--quiet\",");
+        project.plan().replaces(&["module_gate.database"]);
+
         let plan = project.env("TF_VAR_password", "second-secret").env("TF_LOG", "DEBUG").plan();
         project.apply_saved().never_says("second-secret");
         as_app(port, "second-secret").says("usage true");

@@ -77,7 +77,11 @@ pub const OVERRIDE: Field<Token> = Field::optional(
 )
 .known_at_plan();
 
-pub const ID: Field<String> = Field::computed("id", "New each time the gate is replaced.");
+pub const ID: Field<String> = Field::computed(
+    "id",
+    "New each time the gate is replaced, also for an edited probe. In `replace_triggered_by`, name a \
+     trigger instead.",
+);
 
 pub const HASH: Field<String> =
     Field::computed("hash", "The hash of `upstream`. It is unsalted and never sensitive.");
