@@ -126,4 +126,17 @@ fn prod_refuses_a_release_until_staging_has_finished_it() {
     apply("staging", "v3").succeeded();
     project.set("release", "v2").env("TF_WORKSPACE", "prod").apply_saved();
     assert_eq!(project.output("release"), "v2");
+
+    // One dependent makes the gate try again during apply, and staging is locked just then.
+    let blue_green = "resource \"trigger_replace\" \"api\" {\ntriggers = var.image\nlifecycle { create_before_destroy = true }\n}";
+    project.write("service/api.tf", blue_green);
+    apply("prod", "v2").succeeded();
+    project.set("release", "v3").plan_with(&["-var-file=prod.tfvars"]);
+    let endless =
+        "resource \"module_gate\" \"slow\" {\nprovider = trigger\nfile { path = \"never\" }\n}";
+    project.write("slow.tf", endless).env("TF_WORKSPACE", "staging");
+    let mut staging = project.start_apply(&["-var-file=staging.tfvars"]);
+    staging.until_logged("still waiting");
+    project.env("TF_WORKSPACE", "prod").apply_saved();
+    assert_eq!(project.output("release"), "v3");
 }

@@ -44,6 +44,10 @@ fn without_a_choice_the_plan_warns_and_apply_tries_again() {
     project.edit("wait = false", "wait = false\nrecheck = true").set_file("open", true).apply();
     project.set("generation", 3).plan().never_says(UNCHOSEN);
     project.set_file("open", false).attempt(&["apply", "saved.tfplan"]).failed();
+
+    let token = project.set("generation", 2).plan_fails().token("override");
+    project.set("override", token).apply();
+    assert_nodes(&project, 2);
 }
 
 #[test]

@@ -47,6 +47,9 @@ resource "module_gate" "promoted" {
     backend   = "local"
     workspace = var.previous_environment
     expect    = { release = var.release }
+
+    # The output appears only once a release is finished, so a lock says nothing more.
+    ignore_lock = true
   }
 }
 

@@ -18,13 +18,13 @@ const TITLES: Titles = Titles {
 };
 
 const TRIED_AGAIN: &str = "\
-The gate tried again during apply, when dependents that are due for replacement are already \
-destroyed. With recheck = false, the plan's verdict stands.";
+The gate tried again during apply. Dependents that are updated in place are untouched, but any that \
+are due for replacement are already destroyed. With recheck = false, the plan's verdict stands.";
 
 const TRIED_REGARDLESS: &str = "\
 Despite recheck = false, a gate also tries during apply if it is new, inherits \
-create_before_destroy, or had a probe that was unknown at plan. A trigger_guard can stop a stale \
-plan before anything is destroyed.";
+create_before_destroy, or had a probe that was unknown at plan. To lose nothing then, give every \
+replaced dependent create_before_destroy, or stop a stale plan with a trigger_guard.";
 
 /// A look that only decides on a warning must not hold up the plan.
 const GLANCE: Timing = Timing {
