@@ -55,6 +55,19 @@ resource "cloud_database_server" "orders" {
   engine = trigger_replace.engine.triggers
 }
 
+resource "trigger_replace" "server" {
+  triggers = cloud_database_server.orders.id
+}
+
+resource "cloud_firewall_rule" "office" {
+  name        = "office"
+  server_name = cloud_database_server.orders.name
+
+  lifecycle {
+    replace_triggered_by = [trigger_replace.server.id]
+  }
+}
+
 resource "trigger_rollout" "image" {
   publish = var.image
   members = local.nodes
@@ -76,6 +89,9 @@ resource "trigger_checkpoint" "image" {
 resource "trigger_guard" "night" {
   protects = [cloud_database_server.orders.id, values(cloud_node.web)[*].id]
   wait     = false
+
+  # What is replaced along with the server would otherwise go before the guard is asked.
+  depends_on = [cloud_firewall_rule.office]
 
   window {
     opens     = local.opens
