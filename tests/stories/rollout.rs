@@ -80,6 +80,22 @@ fn a_bad_image_stops_at_the_canary_until_it_is_rolled_back_or_fixed() {
 }
 
 #[test]
+fn a_rollback_gets_past_a_member_that_was_left_down() {
+    let project = example("rollout/canary");
+    project.set("size", 3).init().apply();
+    assert_eq!(created(project.set("image", "v2-broken")), [1]);
+    let token = project.plan_fails().token("acknowledge");
+    project.edit("  progress ", &format!("  acknowledge = \"{token}\"\n  progress "));
+    assert_eq!(created(&project), [2]);
+
+    assert_eq!(created(project.set("image", "v1")), [2]);
+    project.plan_fails().says(UNFINISHED).says("set enabled = false on its gate");
+    project.edit("  timeout ", "  enabled = each.key != \"n01\"\n  timeout ");
+    project.apply_with(&["-var=paused=true"]);
+    assert_eq!(finish(&project, "v1"), [1, 0]);
+}
+
+#[test]
 fn a_failure_in_the_last_batch_keeps_the_rollout_open_until_a_retry_passes() {
     let project = example("rollout/canary");
     project.set("size", 3).init().apply();
@@ -152,8 +168,10 @@ fn replacements_wait_for_saturday_night_and_a_late_apply_destroys_nothing() {
         happened,
         [
             "created database_server.orders",
+            "created firewall_rule.office",
             "created node.a",
             "deleted database_server.orders",
+            "deleted firewall_rule.office",
             "deleted node.a"
         ]
     );

@@ -111,7 +111,9 @@ fn refusal(step: &Step, has_record: bool) -> Diagnostic {
          - apply with paused = true on the rollout, to retry that batch; then go on\n  \
          - change \"publish\", to a fix or back to the old value; that batch gets it first\n  \
          - to go on regardless, add to this checkpoint:\n      \
-         acknowledge = \"{}\"",
+         acknowledge = \"{}\"\n\n\
+         While any member's gate fails, no batch finishes. To leave one member down for now, set \
+         enabled = false on its gate.",
         step.id
     );
     Diagnostic::error("The last batch did not finish", detail).and(DESTROY_HINT).at(PROGRESS.name())
