@@ -23,6 +23,10 @@ pub fn install(mirror: Option<&Path>) -> io::Result<String> {
     let mut report = format!(
         r#"Installed {}
 
+If your CLI configuration has a provider_installation block, add this line to it:
+
+  filesystem_mirror {{ path = {mirror:?} }}
+
 Add this to each module that uses the provider, then run `terraform init` or `tofu init`:
 
 terraform {{

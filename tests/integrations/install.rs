@@ -30,6 +30,9 @@ fn both_clis_find_the_installed_provider_with_the_block_it_prints() {
             .init()
             .apply();
         install().succeeded().says("replaced an earlier build");
+        let mirror = printed.lines().find(|line| line.contains("filesystem_mirror")).unwrap();
+        std::fs::remove_dir_all(project.path(".terraform")).unwrap();
+        project.configure_cli(&format!("provider_installation {{\n{mirror}\n}}")).init();
         project.plan().does_nothing();
     }
 }
