@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use support::{Project, Reply, Server};
 
+use crate::gate;
+
 #[test]
 fn quick_start_replaces_only_what_uses_the_changed_output() {
     let project = Project::copy_of("examples/quick-start");
@@ -132,9 +134,7 @@ fn prod_refuses_a_release_until_staging_has_finished_it() {
     project.write("service/api.tf", blue_green);
     apply("prod", "v2").succeeded();
     project.set("release", "v3").plan_with(&["-var-file=prod.tfvars"]);
-    let endless =
-        "resource \"module_gate\" \"slow\" {\nprovider = trigger\nfile { path = \"never\" }\n}";
-    project.write("slow.tf", endless).env("TF_WORKSPACE", "staging");
+    project.write("slow.tf", gate("file { path = \"never\" }")).env("TF_WORKSPACE", "staging");
     let mut staging = project.start_apply(&["-var-file=staging.tfvars"]);
     staging.until_logged("still waiting");
     project.env("TF_WORKSPACE", "prod").apply_saved();
