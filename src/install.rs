@@ -12,7 +12,7 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Installs into `mirror`, or else the user's plugin directory, and says what to do next.
 pub fn install(mirror: Option<&Path>) -> io::Result<String> {
-    let mirror = mirror.map_or_else(user_plugin_directory, |mirror| Ok(mirror.to_owned()))?;
+    let mirror = mirror.map_or_else(user_plugin_directory, std::path::absolute)?;
     let directory = mirror.join(SOURCE_ADDRESS).join(VERSION).join(platform());
     let target = directory.join(format!("{}_v{VERSION}{EXE_SUFFIX}", env!("CARGO_PKG_NAME")));
     let replaces = target.exists();
@@ -25,7 +25,7 @@ pub fn install(mirror: Option<&Path>) -> io::Result<String> {
 
 If your CLI configuration has a provider_installation block, add this line to it:
 
-  filesystem_mirror {{ path = {mirror:?} }}
+  filesystem_mirror {{ path = {} }}
 
 Add this to each module that uses the provider, then run `terraform init` or `tofu init`:
 
@@ -37,7 +37,8 @@ terraform {{
     }}
   }}
 }}"#,
-        target.display()
+        target.display(),
+        quoted(&mirror)
     );
     if replaces {
         report.push_str(
@@ -46,6 +47,11 @@ terraform {{
         );
     }
     Ok(report)
+}
+
+/// `path` as a string in a CLI configuration, which takes JSON's escapes and treats `${` specially.
+fn quoted(path: &Path) -> String {
+    serde_json::Value::from(path.to_string_lossy()).to_string().replace("${", r"\u0024{")
 }
 
 /// Renames a finished copy into place, so that a running provider is never written to.

@@ -38,6 +38,24 @@ fn both_clis_find_the_installed_provider_with_the_block_it_prints() {
 }
 
 #[test]
+fn the_mirror_line_works_from_another_directory_whatever_the_mirror_is_called() {
+    for cli in ["terraform", "tofu", "terraform-1.3"] {
+        let project = Project::empty().with_cli(tools::tool(cli));
+        let _proxy = Proxy::start(&project, &[]);
+        let mut install = Command::new(tools::provider());
+        install.args(["install", "cafe\u{301} \"new\" \\ ${mirror"]).current_dir(project.home());
+        let printed = Output::from(install.output().unwrap()).succeeded().stdout;
+
+        let mirror = printed.lines().find(|line| line.contains("filesystem_mirror")).unwrap();
+        project
+            .configure_cli(&format!("provider_installation {{\n{mirror}\n}}"))
+            .module(".", "resource \"trigger_replace\" \"t\" {}")
+            .init()
+            .apply();
+    }
+}
+
+#[test]
 fn opentofu_goes_on_reading_its_xdg_directory() {
     for cli in ["terraform", "tofu", "terraform-1.3"] {
         let project = Project::empty().with_cli(tools::tool(cli));
