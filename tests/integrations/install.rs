@@ -5,6 +5,12 @@ use std::process::Command;
 use support::proxy::Proxy;
 use support::{Output, Project, tools};
 
+/// A CLI configuration whose only source is the mirror line that `install` printed.
+fn mirror_configuration(printed: &str) -> String {
+    let mirror = printed.lines().find(|line| line.contains("filesystem_mirror")).unwrap();
+    format!("provider_installation {{\n{mirror}\n}}")
+}
+
 #[test]
 fn both_clis_find_the_installed_provider_with_the_block_it_prints() {
     for cli in ["terraform", "tofu", "terraform-1.3"] {
@@ -30,9 +36,8 @@ fn both_clis_find_the_installed_provider_with_the_block_it_prints() {
             .init()
             .apply();
         install().succeeded().says("replaced an earlier build");
-        let mirror = printed.lines().find(|line| line.contains("filesystem_mirror")).unwrap();
         std::fs::remove_dir_all(project.path(".terraform")).unwrap();
-        project.configure_cli(&format!("provider_installation {{\n{mirror}\n}}")).init();
+        project.configure_cli(&mirror_configuration(&printed)).init();
         project.plan().does_nothing();
     }
 }
@@ -46,9 +51,8 @@ fn the_mirror_line_works_from_another_directory_whatever_the_mirror_is_called() 
         install.args(["install", "cafe\u{301} \"new\" \\ ${mirror"]).current_dir(project.home());
         let printed = Output::from(install.output().unwrap()).succeeded().stdout;
 
-        let mirror = printed.lines().find(|line| line.contains("filesystem_mirror")).unwrap();
         project
-            .configure_cli(&format!("provider_installation {{\n{mirror}\n}}"))
+            .configure_cli(&mirror_configuration(&printed))
             .module(".", "resource \"trigger_replace\" \"t\" {}")
             .init()
             .apply();
