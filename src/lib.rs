@@ -6,34 +6,42 @@
 //! | Layer | Modules | Job |
 //! |-|-|-|
 //! | Process | [`cli`], `plugin` | Arguments, handshake, TLS, logs, exit |
-//! | Wire | `protocol` | Protobuf messages to plain values and back |
+//! | Wire | [`protocol`] | Protobuf messages to plain values and back |
 //! | Catalogue | [`provider`] | What is offered, and the steps that all resources share |
-//! | Behaviour | `resources` | One module per resource, data source and function |
+//! | Types | `resources` | One module per resource, data source, action and function |
+//! | Shared rules | `watched`, `probing` | What counts as a change; running probe blocks |
+//! | Framework | `framework` | The traits, the context of a call, and the channels between calls |
 //! | Tools | `probe`, [`backend`], `files`, `net`, `process` | Looking at the world |
-//! | Machine | `clock`, `environment`, `text_file` | The time, variables, the home directory and small files |
+//! | Machine | `clock`, `credentials`, `environment`, `text_file` | The time, sign-ins, variables and small files |
 //! | Vocabulary | [`value`], [`schema`], [`diagnostic`], [`verdict`] | Values, arguments, outcomes |
 //!
 //! The library exists for the executable, its tests and its fuzzers. It is not a stable API.
 
 pub mod backend;
 mod blocking;
+pub mod check;
 pub mod cli;
 mod clock;
+mod credentials;
 pub mod diagnostic;
 mod environment;
 mod files;
+mod framework;
 mod install;
+pub mod kubernetes;
 mod net;
 mod plugin;
 mod probe;
+mod probing;
 mod process;
-mod protocol;
+pub mod protocol;
 pub mod provider;
 mod resources;
 pub mod schema;
 mod text_file;
 pub mod value;
 pub mod verdict;
+mod watched;
 
 pub use files::dockerignore::Dockerignore;
 pub use net::ProxyRules;

@@ -9,7 +9,7 @@ use std::process::Stdio;
 use async_trait::async_trait;
 
 use super::output::{self, Tail};
-use super::{Kind, Probe};
+use super::{Context, Kind, Probe, Report};
 use crate::blocking::Lanes;
 use crate::process;
 use crate::schema::{Argument, Block, Field, NestedBlock};
@@ -29,7 +29,9 @@ pub const KIND: Kind = Kind {
         },
     },
     target: |block| Value::List(vec![ARGV.of(block).clone(), DIR.of(block).clone()]),
+    expectations: &[],
     validate: |_| Ok(()),
+    warn: |_| Vec::new(),
     build: |block| {
         Ok(Box::new(CommandProbe {
             argv: ARGV.get(block)?,
@@ -69,7 +71,17 @@ impl Probe for CommandProbe {
         format!("command {}", words.next().unwrap_or_default())
     }
 
-    async fn check(&mut self) -> Verdict {
+    async fn check(&mut self, _: &Context) -> Report {
+        self.ask().await.into()
+    }
+
+    fn unfinished(&self) -> Option<Shut> {
+        Some(self.with_output(Shut::not_yet("it has not answered")))
+    }
+}
+
+impl CommandProbe {
+    async fn ask(&mut self) -> Verdict {
         self.printed = Tail::default();
         let mut command = process::command(&self.argv.program);
         command.args(&self.argv.arguments).envs(&self.env).stderr(Stdio::piped());
@@ -97,12 +109,6 @@ impl Probe for CommandProbe {
         }
     }
 
-    fn unfinished(&self) -> Option<Shut> {
-        Some(self.with_output(Shut::not_yet("it has not answered")))
-    }
-}
-
-impl CommandProbe {
     fn with_output(&self, shut: Shut) -> Shut {
         shut.with_evidence(if self.show_output {
             self.printed.show("output")

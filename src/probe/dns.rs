@@ -11,7 +11,7 @@ use hickory_proto::rr::Name;
 
 use self::record::Types;
 use super::tcp::Address;
-use super::{Kind, Probe, absent};
+use super::{Context, Kind, Probe, Report, absent};
 use crate::diagnostic::Diagnostic;
 use crate::net::{self, dns};
 use crate::schema::{Argument, Block, Field, NestedBlock, text};
@@ -36,7 +36,9 @@ pub const KIND: Kind = Kind {
         },
     },
     target,
+    expectations: &[],
     validate,
+    warn: |_| Vec::new(),
     build,
 };
 
@@ -112,7 +114,14 @@ impl Probe for DnsProbe {
         true
     }
 
-    async fn check(&mut self) -> Verdict {
+    async fn check(&mut self, _: &Context) -> Report {
+        self.ask().await.into()
+    }
+}
+
+/// These name a value by its position. A TXT record's is often a token.
+impl DnsProbe {
+    async fn ask(&mut self) -> Verdict {
         let servers = match &self.server {
             Some(Server(address)) => net::resolve(&address.0).await,
             None => dns::system_servers().await,
@@ -136,10 +145,7 @@ impl Probe for DnsProbe {
         all_answered?;
         if self.absent { self.judge_gone(&found) } else { self.judge_present(&found) }
     }
-}
 
-/// These name a value by its position. A TXT record's is often a token.
-impl DnsProbe {
     fn judge_present(&self, found: &[String]) -> Verdict {
         if found.is_empty() {
             return Err(Shut::not_yet(format!("it has no {} record", self.types)));

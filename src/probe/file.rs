@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use async_trait::async_trait;
 
-use super::{Kind, Probe, absent};
+use super::{Context, Kind, Probe, Report, absent};
 use crate::blocking::Lanes;
 use crate::schema::{Block, Field, NestedBlock};
 use crate::verdict::{Shut, Verdict};
@@ -21,7 +21,9 @@ pub const KIND: Kind = Kind {
         },
     },
     target: |block| absent::target(&ABSENT, block, PATH.of(block).clone()),
+    expectations: &[],
     validate: |_| Ok(()),
+    warn: |_| Vec::new(),
     build: |block| {
         let absent = ABSENT.read(block)?.unwrap_or_default();
         Ok(Box::new(FileProbe { path: PATH.get(block)?, absent }))
@@ -41,13 +43,8 @@ struct FileProbe {
     absent: bool,
 }
 
-#[async_trait]
-impl Probe for FileProbe {
-    fn subject(&self) -> String {
-        format!("file {}", self.path.display())
-    }
-
-    async fn check(&mut self) -> Verdict {
+impl FileProbe {
+    async fn ask(&mut self) -> Verdict {
         let (path, absent) = (self.path.clone(), self.absent);
         // Some programs keep a lock as a link that leads nowhere.
         let stat = move || if absent { path.symlink_metadata() } else { path.metadata() };
@@ -60,5 +57,16 @@ impl Probe for FileProbe {
             Err(_) if absent => Ok(()),
             Err(_) => Err(Shut::not_yet("it does not exist")),
         }
+    }
+}
+
+#[async_trait]
+impl Probe for FileProbe {
+    fn subject(&self) -> String {
+        format!("file {}", self.path.display())
+    }
+
+    async fn check(&mut self, _: &Context) -> Report {
+        self.ask().await.into()
     }
 }

@@ -12,7 +12,7 @@ use reqwest::{Response, StatusCode, Url};
 use self::body::BodyChecks;
 use self::schema::{BODY, FOLLOW_REDIRECTS, HEADERS, HEADERS_WO, METHOD, SHOW_OUTPUT, STATUS, URL};
 use super::output::{self, Tail};
-use super::{Kind, Probe};
+use super::{Context, Kind, Probe, Report};
 use crate::diagnostic::Diagnostic;
 use crate::net::{self, CertificateRequest, Purpose, Request, TlsOptions};
 use crate::schema::NestedBlock;
@@ -22,7 +22,9 @@ use crate::verdict::{Shut, Verdict};
 pub const KIND: Kind = Kind {
     block: NestedBlock { name: "http", repeats: true, block: &schema::BLOCK },
     target: |block| net::without_login(URL.of(block)),
+    expectations: &["status", "json", "body_contains", "body_matches"],
     validate: schema::validate,
+    warn: |_| Vec::new(),
     build,
 };
 
@@ -82,7 +84,22 @@ impl Probe for HttpProbe {
         true
     }
 
-    async fn check(&mut self) -> Verdict {
+    async fn check(&mut self, _: &Context) -> Report {
+        self.ask().await.into()
+    }
+
+    fn unfinished(&self) -> Option<Shut> {
+        let answer = self.answer.as_ref()?;
+        if !self.passes(answer.status) {
+            return self.judge(answer).err();
+        }
+        let shut = Shut::not_yet("the body has not ended, and does not pass so far");
+        Some(self.with_output(shut, answer))
+    }
+}
+
+impl HttpProbe {
+    async fn ask(&mut self) -> Verdict {
         self.answer = None;
         let client = net::client_for(self.purpose, &self.tls)?;
         let is_final = |status| !self.follow_redirects || self.passes(status);
@@ -100,17 +117,6 @@ impl Probe for HttpProbe {
         self.judge(&answer)
     }
 
-    fn unfinished(&self) -> Option<Shut> {
-        let answer = self.answer.as_ref()?;
-        if !self.passes(answer.status) {
-            return self.judge(answer).err();
-        }
-        let shut = Shut::not_yet("the body has not ended, and does not pass so far");
-        Some(self.with_output(shut, answer))
-    }
-}
-
-impl HttpProbe {
     fn passes(&self, status: StatusCode) -> bool {
         self.statuses.as_ref().map_or(status.is_success(), |listed| listed.contains(&status))
     }

@@ -3,23 +3,29 @@
 //! A probe asks once. Only [`wait`] knows about time.
 
 mod absent;
+pub mod capture;
 mod command;
+mod context;
 mod dns;
 mod file;
 mod http;
+pub mod json;
 pub mod output;
+mod report;
 pub mod state;
 mod tcp;
 mod wait;
 mod window;
 
 use async_trait::async_trait;
-pub use wait::{Ending, Failure, Timing, wait};
+pub use context::Context;
+pub use report::{Observation, Report};
+pub use wait::{Ending, Failure, Outcome, Timing, wait};
 
 use crate::diagnostic::Diagnostic;
 use crate::schema::NestedBlock;
 use crate::value::Value;
-use crate::verdict::{Shut, Verdict};
+use crate::verdict::Shut;
 
 /// Every kind of probe.
 pub const KINDS: [Kind; 7] =
@@ -35,7 +41,12 @@ pub trait Probe: Send {
         false
     }
 
-    async fn check(&mut self) -> Verdict;
+    /// Whether it hands on values, which must then be read after every other probe has passed.
+    fn captures(&self) -> bool {
+        false
+    }
+
+    async fn check(&mut self, context: &Context) -> Report;
 
     /// What the last try had found when it was cut short, if that says more than "no answer".
     fn unfinished(&self) -> Option<Shut> {
@@ -48,8 +59,12 @@ pub struct Kind {
     pub block: NestedBlock,
     /// The part of a block that says what is probed, as opposed to how. A change re-arms the gate.
     pub target: fn(&Value) -> Value,
+    /// The arguments outside the target that say what passes. A gate warns that a change is not tried.
+    pub expectations: &'static [&'static str],
     /// Finds what no single attribute shows, in a block that may be partly unknown.
     pub validate: fn(&Value) -> Result<(), Diagnostic>,
+    /// Warns of what is valid, but does not do what it seems to say.
+    pub warn: fn(&Value) -> Vec<Diagnostic>,
     /// Makes the probe from a wholly known block.
     pub build: fn(&Value) -> Result<Box<dyn Probe>, Diagnostic>,
 }

@@ -9,7 +9,7 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use tokio::net::TcpStream;
 
-use super::{Kind, Probe, absent};
+use super::{Context, Kind, Probe, Report, absent};
 use crate::net;
 use crate::schema::{Argument, Block, Field, NestedBlock, text};
 use crate::value::Value;
@@ -26,7 +26,9 @@ pub const KIND: Kind = Kind {
         },
     },
     target: |block| absent::target(&ABSENT, block, ADDRESS.of(block).clone()),
+    expectations: &[],
     validate: |_| Ok(()),
+    warn: |_| Vec::new(),
     build: |block| {
         let absent = ABSENT.read(block)?.unwrap_or_default();
         Ok(Box::new(TcpProbe { address: ADDRESS.get(block)?, absent }))
@@ -46,6 +48,20 @@ struct TcpProbe {
     absent: bool,
 }
 
+impl TcpProbe {
+    async fn ask(&mut self) -> Verdict {
+        match (connect(&self.address).await, self.absent) {
+            (Ok(()), false) => Ok(()),
+            (Ok(()), true) => Err(Shut::not_yet("it still accepts connections")),
+            (Err(error), false) => Err(Shut::not_yet(error.to_string())),
+            (Err(error), true) if error.kind() == ErrorKind::ConnectionRefused => Ok(()),
+            (Err(error), true) => Err(Shut::not_yet(format!(
+                "{error}; only a refused connection shows that nothing listens"
+            ))),
+        }
+    }
+}
+
 #[async_trait]
 impl Probe for TcpProbe {
     fn subject(&self) -> String {
@@ -56,16 +72,8 @@ impl Probe for TcpProbe {
         true
     }
 
-    async fn check(&mut self) -> Verdict {
-        match (connect(&self.address).await, self.absent) {
-            (Ok(()), false) => Ok(()),
-            (Ok(()), true) => Err(Shut::not_yet("it still accepts connections")),
-            (Err(error), false) => Err(Shut::not_yet(error.to_string())),
-            (Err(error), true) if error.kind() == ErrorKind::ConnectionRefused => Ok(()),
-            (Err(error), true) => Err(Shut::not_yet(format!(
-                "{error}; only a refused connection shows that nothing listens"
-            ))),
-        }
+    async fn check(&mut self, _: &Context) -> Report {
+        self.ask().await.into()
     }
 }
 

@@ -9,7 +9,7 @@ use futures_util::stream::FuturesUnordered;
 use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 
 use self::watch::{FIRST_PATIENCE, LONGEST_PATIENCE, Watch};
-use super::Probe;
+use super::{Context, Observation, Probe};
 use crate::verdict::{Outlook, Shut};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
@@ -37,6 +37,12 @@ pub struct Timing {
     pub stable_for: Duration,
     /// Whether to make a single try whatever the timeout.
     pub once: bool,
+}
+
+pub struct Outcome {
+    pub failure: Option<Failure>,
+    /// What each probe saw in its last try, in the order in which they were given.
+    pub observed: Vec<Observation>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -90,10 +96,11 @@ impl Failure {
 }
 
 /// Returns once every probe has passed in the same round, and has kept passing for `stable_for`.
-pub async fn wait(probes: Vec<&mut dyn Probe>, timing: Timing) -> Result<(), Failure> {
+pub async fn wait(probes: Vec<&mut dyn Probe>, timing: Timing, context: &Context) -> Outcome {
     let once = timing.once || timing.timeout.is_zero();
     let patience = if once { LONGEST_PATIENCE } else { FIRST_PATIENCE };
-    let mut watches: Vec<_> = probes.into_iter().map(|probe| Watch::new(probe, patience)).collect();
+    let mut watches: Vec<_> =
+        probes.into_iter().map(|probe| Watch::new(probe, patience, context)).collect();
 
     let started = Instant::now();
     let limit = match timing.timeout {
@@ -104,12 +111,16 @@ pub async fn wait(probes: Vec<&mut dyn Probe>, timing: Timing) -> Result<(), Fai
     let rounds = async {
         if once { try_once(&mut watches).await } else { poll(&mut watches, timing).await }
     };
-    let ending = match timeout_at(started + limit, rounds).await {
-        Ok(Ok(())) => return Ok(()),
-        Ok(Err(ending)) => ending,
-        Err(_) => Ending::TimedOut,
-    };
-    Err(Failure { ending, waited: started.elapsed(), shut: blame(&watches, ending) })
+    let ending =
+        timeout_at(started + limit, rounds).await.map_or(Some(Ending::TimedOut), Result::err);
+    Outcome {
+        failure: ending.map(|ending| Failure {
+            ending,
+            waited: started.elapsed(),
+            shut: blame(&watches, ending),
+        }),
+        observed: watches.into_iter().map(|watch| watch.observed).collect(),
+    }
 }
 
 async fn poll(watches: &mut [Watch<'_>], timing: Timing) -> Result<(), Ending> {
@@ -124,10 +135,13 @@ async fn poll(watches: &mut [Watch<'_>], timing: Timing) -> Result<(), Ending> {
         backoff = LONGEST_PAUSE.min(backoff * 2);
         if watches.iter().all(Watch::has_passed) {
             let passing_for = passing_since.get_or_insert_with(Instant::now).elapsed();
-            if passing_for >= timing.stable_for {
+            if passing_for < timing.stable_for {
+                pause = pause.min(timing.stable_for - passing_for);
+            } else if capture(watches).await? {
                 return Ok(());
+            } else {
+                passing_since = None;
             }
-            pause = pause.min(timing.stable_for - passing_for);
         } else {
             passing_since = None;
         }
@@ -146,7 +160,18 @@ async fn try_once(watches: &mut [Watch<'_>]) -> Result<(), Ending> {
         sleep(pause).await;
         round(watches).await?;
     }
-    if watches.iter().all(Watch::has_passed) { Ok(()) } else { Err(Ending::TriedOnce) }
+    let has_passed = watches.iter().all(Watch::has_passed) && capture(watches).await?;
+    if has_passed { Ok(()) } else { Err(Ending::TriedOnce) }
+}
+
+/// Reads anew what is handed on, now that every probe has passed, and says if all still pass.
+///
+/// One probe can so vouch for another's value: within a round, the value may be read first.
+async fn capture(watches: &mut [Watch<'_>]) -> Result<bool, Ending> {
+    if watches.len() > 1 {
+        ask(&mut Vec::from_iter(watches.iter_mut().filter(|watch| watch.probe.captures()))).await?;
+    }
+    Ok(watches.iter().all(Watch::has_passed))
 }
 
 /// Asks every probe. If all pass, asks again those whose pass went stale behind a slower one.

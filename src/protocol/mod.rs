@@ -19,7 +19,9 @@ use self::controller::{Controller, GrpcControllerServer};
 use self::wire::provider_server::ProviderServer;
 use crate::provider::Provider;
 
-mod wire {
+/// The generated messages and service trait, through which tests call the provider in-process.
+#[allow(missing_docs)]
+pub mod wire {
     tonic::include_proto!("tfplugin6");
 }
 
@@ -28,7 +30,7 @@ const MAX_MESSAGE_BYTES: usize = 256 << 20;
 
 /// The gRPC services that the CLI talks to.
 #[derive(Clone)]
-pub struct Services {
+pub(crate) struct Services {
     provider: ProviderServer<Provider>,
     controller: GrpcControllerServer<Controller>,
 }

@@ -8,8 +8,8 @@ use super::catalogue;
 use super::convert::{self, decode, diagnostics, encode};
 use super::wire::{self, Empty};
 use crate::diagnostic::Diagnostic;
+use crate::framework::Foreign;
 use crate::provider::{self, FailedApply, Provider};
-use crate::resources::Foreign;
 
 type Reply<T> = Result<Response<T>, Status>;
 

@@ -84,7 +84,7 @@ fn our_fault(schema: &Schema, mistake: &str) -> Diagnostic {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::resources::Resource;
+    use crate::framework::Resource;
     use crate::resources::receipt::TriggerReceipt;
 
     #[test]

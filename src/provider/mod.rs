@@ -6,12 +6,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::clock::{Clock, FAKE_NOW};
+use crate::credentials::CredentialCache;
 use crate::diagnostic::Diagnostic;
-use crate::resources::{
-    self, Context, DataSource, Foreign, Function, Leniency, Notes, Phase, Plan, Resource, Walk,
+use crate::framework::{
+    Context, DataSource, Foreign, Function, Leniency, Notes, Phase, Plan, Resource, Walk,
 };
 use crate::schema::{Schema, Signature};
 use crate::value::Value;
+use crate::{probe, resources};
 
 /// Where a locally installed provider lives. Nobody can register this host.
 pub const SOURCE_ADDRESS: &str = "localhost/local/trigger";
@@ -22,7 +24,7 @@ static RESOURCES: [&dyn Resource; 7] = [
     &resources::gate::ModuleGate,
     &resources::guard::TriggerGuard,
     &resources::rollout::TriggerRollout,
-    &resources::rollout::checkpoint::TriggerCheckpoint,
+    &resources::checkpoint::TriggerCheckpoint,
     &resources::rotation::TriggerRotation,
 ];
 /// Types that are served only to correct a likely mistake. They have no page and no state.
@@ -79,7 +81,10 @@ fn not_offered(kind: &str, name: &str) -> Diagnostic {
 
 /// Serves the catalogue to one CLI.
 #[derive(Default)]
-pub(crate) struct Provider {
+pub struct Provider {
+    /// The clock to use in place of the environment's.
+    clock: Option<Clock>,
+    credentials: CredentialCache,
     walk: Mutex<Arc<Walk>>,
     cli_has_write_only: AtomicBool,
 }
@@ -97,15 +102,22 @@ impl From<Diagnostic> for FailedApply {
 }
 
 impl Provider {
+    /// A provider to which it is always this time, for tests that call it in-process.
+    pub fn at(time: jiff::Timestamp) -> Self {
+        Self { clock: Some(Clock::Stopped(time)), ..Self::default() }
+    }
+
     /// Forgets the walk before, and returns what the user should know of this one.
-    pub fn begin_walk(&self) -> Option<Diagnostic> {
-        let Ok(clock) = Clock::from_environment() else {
+    pub(crate) fn begin_walk(&self) -> Option<Diagnostic> {
+        let Ok(clock) = self.clock.map_or_else(Clock::from_environment, Ok) else {
             let detail =
                 "It must be a time such as 2026-12-19T23:00:00Z. Unset it to use the real time.";
             return Some(Diagnostic::error(format!("Invalid value for {FAKE_NOW}"), detail));
         };
-        *self.walk.lock().unwrap_or_else(PoisonError::into_inner) = Arc::new(Walk::new(clock));
-        (clock != Clock::System).then(|| {
+        let probes =
+            probe::Context { clock, credentials: self.credentials.clone(), ..Default::default() };
+        *self.walk.lock().unwrap_or_else(PoisonError::into_inner) = Arc::new(Walk::new(probes));
+        (self.clock.is_none() && clock != Clock::System).then(|| {
             let detail =
                 format!("Windows and rotations take it to be {}, as {FAKE_NOW} says.", clock.now());
             Diagnostic::warning("The clock is stopped", detail)
@@ -113,16 +125,16 @@ impl Provider {
     }
 
     /// Ends every wait, as Ctrl-C asks.
-    pub fn stop(&self) {
+    pub(crate) fn stop(&self) {
         self.walk().stop();
     }
 
     /// The context of a call that came with this private data.
-    pub fn context(&self, private: &[u8]) -> Context {
+    pub(crate) fn context(&self, private: &[u8]) -> Context {
         Context::new(self.walk(), Notes::from_bytes(private))
     }
 
-    pub fn validate_resource(
+    pub(crate) fn validate_resource(
         &self,
         resource: &dyn Resource,
         mut config: Value,
@@ -141,7 +153,7 @@ impl Provider {
         if found.is_empty() { resource.validate(&config) } else { found }
     }
 
-    pub fn validate_data_source(
+    pub(crate) fn validate_data_source(
         &self,
         source: &dyn DataSource,
         mut config: Value,
@@ -153,7 +165,7 @@ impl Provider {
     }
 
     /// Opens saved state, which any release may have written.
-    pub fn upgrade(
+    pub(crate) fn upgrade(
         &self,
         resource: &dyn Resource,
         version: i64,
@@ -177,7 +189,7 @@ impl Provider {
         Ok(state)
     }
 
-    pub fn adopt(
+    pub(crate) fn adopt(
         &self,
         resource: &dyn Resource,
         source: &Foreign<'_>,
@@ -187,13 +199,13 @@ impl Provider {
         checks::finished(resource.schema(), &state).map(|()| state)
     }
 
-    pub fn refresh(&self, resource: &dyn Resource, context: &mut Context) {
+    pub(crate) fn refresh(&self, resource: &dyn Resource, context: &mut Context) {
         self.walk().enter(Phase::Planning);
         resource.refresh(context);
     }
 
     /// A null `prior` asks for a creation, and a null `config` for a destroy.
-    pub async fn plan(
+    pub(crate) async fn plan(
         &self,
         resource: &dyn Resource,
         prior: Value,
@@ -229,7 +241,7 @@ impl Provider {
     }
 
     /// A null `planned` asks for a destroy.
-    pub async fn apply(
+    pub(crate) async fn apply(
         &self,
         resource: &dyn Resource,
         prior: &Value,
@@ -251,13 +263,14 @@ impl Provider {
         Ok(planned)
     }
 
-    pub async fn read(
+    pub(crate) async fn read(
         &self,
         source: &dyn DataSource,
         mut config: Value,
     ) -> Result<(Value, Vec<Diagnostic>), Diagnostic> {
         source.schema().block.fill_defaults(&mut config);
-        let warnings = self.context(&[]).unless_stopped(source.read(&mut config)).await??;
+        let context = self.context(&[]);
+        let warnings = context.unless_stopped(source.read(&mut config, &context)).await??;
         checks::finished(source.schema(), &config).map(|()| (config, warnings))
     }
 

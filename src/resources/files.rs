@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use async_trait::async_trait;
 
-use super::DataSource;
 use crate::diagnostic::{DESTROY_HINT, Diagnostic};
 use crate::files::{self, Options, Pattern};
+use crate::framework::{Context, DataSource};
 use crate::schema::{Argument, Block, Field, Literal, Schema, text};
 use crate::value::Value;
 
@@ -112,7 +112,7 @@ impl DataSource for TriggerFiles {
         &SCHEMA
     }
 
-    async fn read(&self, config: &mut Value) -> Result<Vec<Diagnostic>, Diagnostic> {
+    async fn read(&self, config: &mut Value, _: &Context) -> Result<Vec<Diagnostic>, Diagnostic> {
         let dockerignore = DOCKERIGNORE.read(config)?.unwrap_or_default();
         let options = Options {
             path: PATH.get(config)?,

@@ -1,6 +1,6 @@
 //! `provider::trigger::hash`: the hash that triggers and gates use, for use anywhere.
 
-use super::Function;
+use crate::framework::Function;
 use crate::schema::{Argument, Field, Signature};
 use crate::value::{Canonical, Path, Type, Value};
 
@@ -42,6 +42,6 @@ impl Function for HashFunction {
         let ignore =
             (1..).zip(paths).map(|(position, path)| Path::parse(path).map_err(at(position)));
         let ignore = ignore.collect::<Result<Vec<_>, _>>()?;
-        Ok(super::plan::hash_or_unknown(&Canonical::new(value, &ignore)))
+        Ok(Canonical::new(value, &ignore).hash().map_or(Value::UNKNOWN, Value::from))
     }
 }

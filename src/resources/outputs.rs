@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use super::DataSource;
-use super::interval::INTERVAL;
 use crate::backend::Snapshot;
 use crate::diagnostic::{DESTROY_HINT, Diagnostic};
+use crate::framework::{Context, DataSource};
 use crate::probe::state::{
-    self, BACKEND, CONFIG, EXPECT, Finding, IGNORE_LOCK, OUTPUTS, SHOW_OUTPUT, StateProbe,
-    WORKSPACE,
+    self, BACKEND, CONFIG, EXPECT, IGNORE_LOCK, OUTPUTS, SHOW_OUTPUT, StateProbe, WORKSPACE,
 };
-use crate::probe::{self, Ending, Failure, Timing};
+use crate::probe::{Observation, Probe};
+use crate::probing::INTERVAL;
+use crate::probing::{self, Probes, Titles};
 use crate::schema::{Block, Field, Literal, Schema};
 use crate::value::Value;
 
@@ -65,6 +65,13 @@ const SENSITIVE_VALUES: Field<Value> = Field::computed(
 )
 .sensitive();
 
+const NOT_READY: &str = "The upstream state is not ready";
+const TITLES: Titles = Titles {
+    hopeless: "The upstream state cannot be read",
+    tried_once: NOT_READY,
+    timed_out: NOT_READY,
+};
+
 #[async_trait]
 impl DataSource for TriggerOutputs {
     fn schema(&self) -> &'static Schema {
@@ -75,27 +82,32 @@ impl DataSource for TriggerOutputs {
         Vec::from_iter(check(config).err())
     }
 
-    async fn read(&self, config: &mut Value) -> Result<Vec<Diagnostic>, Diagnostic> {
-        let timing = Timing {
-            timeout: TIMEOUT.get(config)?,
-            interval: INTERVAL.read(config)?.map(Duration::from),
-            stable_for: Duration::ZERO,
-            once: false,
-        };
+    async fn read(
+        &self,
+        config: &mut Value,
+        context: &Context,
+    ) -> Result<Vec<Diagnostic>, Diagnostic> {
         check(config)?;
         let is_optional = OPTIONAL.read(config)?.unwrap_or_default();
         let mut probe = StateProbe::new(config).map_err(|error| error.and(DESTROY_HINT))?;
         if is_optional {
             probe.confirm_empty();
         }
-        let outcome = probe::wait(vec![&mut probe], timing).await;
-        let snapshot = match (outcome, probe.finding()) {
-            (Err(_), Finding::Nothing) if is_optional => None,
-            (Err(_), Finding::State(snapshot)) if is_optional => Some(snapshot.as_ref()),
-            (Err(failure), finding) => return Err(report(&failure, finding, is_optional)),
-            (Ok(()), Finding::State(snapshot)) => Some(snapshot.as_ref()),
-            (Ok(()), _) => None,
-        };
+        let mut probes = Probes::from(Box::new(probe) as Box<dyn Probe>);
+        let refusal = probes.run(context, probing::timing(config, true)?).await?;
+        let observed = probes.observed.pop().unwrap_or_default();
+        let may_go_on =
+            is_optional && matches!(observed, Observation::NoState | Observation::State(_));
+        if let Some(refusal) = refusal.filter(|_| !may_go_on) {
+            let error = refusal.describe(&TITLES);
+            let error = match refusal.failure.time_may_help() {
+                true => error.and(advice(&observed, is_optional)),
+                false => error,
+            };
+            return Err(error.and(DESTROY_HINT));
+        }
+        let snapshot =
+            if let Observation::State(snapshot) = &observed { Some(&**snapshot) } else { None };
         publish(config, snapshot)?;
         Ok(Vec::new())
     }
@@ -127,37 +139,25 @@ fn publish(config: &mut Value, snapshot: Option<&Snapshot>) -> Result<(), Diagno
     Ok(())
 }
 
-fn report(failure: &Failure, finding: &Finding, is_optional: bool) -> Diagnostic {
-    const NOT_READY: &str = "The upstream state is not ready";
-    let list = failure.list();
-    let error = match failure.ending {
-        Ending::Hopeless => Diagnostic::error(
-            "The upstream state cannot be read",
-            format!("Waiting would not help:\n{list}"),
-        ),
-        Ending::TriedOnce => Diagnostic::error(NOT_READY, format!("Did not wait:\n{list}")),
-        Ending::TimedOut => {
-            Diagnostic::error(NOT_READY, format!("Timed out after {}:\n{list}", failure.waited()))
-        }
-    };
-    let advice = match finding {
-        _ if !failure.time_may_help() => return error.and(DESTROY_HINT),
-        Finding::Nothing => {
+fn advice(observed: &Observation, is_optional: bool) -> &'static str {
+    match observed {
+        Observation::NoState => {
             "Apply the other root module first, or raise \"timeout\" to wait for it. To go on \
              without it, set optional = true."
         }
-        Finding::Locked if is_optional => {
+        Observation::LockedState if is_optional => {
             "Someone is planning or applying it. Raise \"timeout\" to wait for them."
         }
-        Finding::Locked => {
+        Observation::LockedState => {
             "Someone is planning or applying it. Raise \"timeout\" to wait for them, or set \
              ignore_lock = true to read it as it is."
         }
-        Finding::State(_) => {
+        Observation::State(_) => {
             "Check that the other root module has an output of that name, and that it is not null. \
              If it is still to be applied, raise \"timeout\" to wait for it."
         }
-        Finding::Other => "If this is a passing fault, plan again or raise \"timeout\".",
-    };
-    error.and(advice).and(DESTROY_HINT)
+        Observation::Nothing | Observation::Values(_) => {
+            "If this is a passing fault, plan again or raise \"timeout\"."
+        }
+    }
 }

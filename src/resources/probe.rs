@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use super::DataSource;
-use super::probing::{self, Probes, Titles};
 use crate::diagnostic::{DESTROY_HINT, Diagnostic};
+use crate::framework::{Context, DataSource};
 use crate::probe::{Ending, KINDS, Timing};
+use crate::probing::{self, Probes, Titles};
 use crate::schema::{Block, Field, Schema};
 use crate::value::Value;
 
@@ -46,9 +46,13 @@ impl DataSource for TriggerProbe {
         probing::validate(config)
     }
 
-    async fn read(&self, config: &mut Value) -> Result<Vec<Diagnostic>, Diagnostic> {
+    async fn read(
+        &self,
+        config: &mut Value,
+        context: &Context,
+    ) -> Result<Vec<Diagnostic>, Diagnostic> {
         let mut probes = Probes::build(&KINDS, config).map_err(|error| error.and(DESTROY_HINT))?;
-        let refusal = probes.run(ONCE).await;
+        let refusal = probes.run(context, ONCE).await?;
         if let Some(hopeless) =
             refusal.as_ref().filter(|refusal| refusal.failure.ending == Ending::Hopeless)
         {

@@ -12,6 +12,7 @@ mod guard;
 mod hash;
 #[cfg(target_os = "linux")]
 mod hcp;
+mod mishaps;
 mod model;
 mod moved;
 mod outputs;

@@ -3,14 +3,12 @@
 mod expectation;
 mod fields;
 
-use std::sync::Arc;
-
 use async_trait::async_trait;
 pub use fields::{ABSENT, BACKEND, CONFIG, EXPECT, IGNORE_LOCK, OUTPUTS, SHOW_OUTPUT, WORKSPACE};
 
 use self::expectation::Expectation;
 use self::fields::Workspace;
-use super::{Kind, Probe};
+use super::{Context, Kind, Observation, Probe, Report};
 use crate::backend::{Reading, Request, Resources, Snapshot, Source};
 use crate::diagnostic::Diagnostic;
 use crate::schema::{Block, Field, NestedBlock};
@@ -39,7 +37,9 @@ pub const KIND: Kind = Kind {
         },
     },
     target,
+    expectations: &[],
     validate,
+    warn: |_| Vec::new(),
     build: |block| Ok(Box::new(StateProbe::new(block)?)),
 };
 
@@ -94,19 +94,6 @@ pub struct StateProbe {
     expectation: Expectation,
     wants_absent: bool,
     confirms_empty: bool,
-    finding: Finding,
-}
-
-/// What the latest try came to.
-#[derive(Clone)]
-pub enum Finding {
-    /// It failed, or found a value other than the expected one.
-    Other,
-    Locked,
-    /// There is no state, or there is nothing in it.
-    Nothing,
-    /// The state is as expected, although some of `outputs` may be missing.
-    State(Arc<Snapshot>),
 }
 
 impl StateProbe {
@@ -122,22 +109,12 @@ impl StateProbe {
         };
         let source =
             BACKEND.get(block)?.open(&request).map_err(|problem| CONFIG.invalid(problem))?;
-        Ok(Self {
-            source,
-            expectation,
-            wants_absent,
-            confirms_empty: false,
-            finding: Finding::Other,
-        })
+        Ok(Self { source, expectation, wants_absent, confirms_empty: false })
     }
 
-    /// Makes sure of [`Finding::Nothing`] on the backends that at first see only outputs.
+    /// Makes sure of [`Observation::NoState`] on the backends that at first see only outputs.
     pub fn confirm_empty(&mut self) {
         self.confirms_empty = true;
-    }
-
-    pub fn finding(&self) -> &Finding {
-        &self.finding
     }
 
     async fn read(&mut self) -> Verdict<Reading> {
@@ -156,23 +133,26 @@ impl StateProbe {
         }
     }
 
-    fn judge(&self, reading: Verdict<Reading>) -> (Finding, Verdict) {
+    fn judge(&self, reading: Verdict<Reading>) -> (Observation, Verdict) {
         let not_yet = |reason| Err(Shut::not_yet(reason));
         match reading {
-            Err(shut) => (Finding::Other, Err(shut)),
-            Ok(Reading::Locked) => (Finding::Locked, not_yet("the state is locked")),
-            Ok(Reading::Missing) if self.wants_absent => (Finding::Nothing, Err(unproven())),
-            Ok(Reading::Missing) => (Finding::Nothing, not_yet("there is no state yet")),
+            Err(shut) => (Observation::Nothing, Err(shut)),
+            Ok(Reading::Locked) => (Observation::LockedState, not_yet("the state is locked")),
+            Ok(Reading::Missing) if self.wants_absent => (Observation::NoState, Err(unproven())),
+            Ok(Reading::Missing) => (Observation::NoState, not_yet("there is no state yet")),
             Ok(Reading::Found(snapshot)) if self.wants_absent => {
-                (Finding::Other, manages_nothing(&snapshot))
+                (Observation::Nothing, manages_nothing(&snapshot))
             }
             Ok(Reading::Found(snapshot)) if snapshot.is_empty() => {
-                (Finding::Nothing, not_yet("the state is empty"))
+                (Observation::NoState, not_yet("the state is empty"))
             }
             Ok(Reading::Found(snapshot)) => {
                 let verdict = self.expectation.judge(&snapshot);
                 let is_expected = self.expectation.has_expected_values(&snapshot);
-                (if is_expected { Finding::State(snapshot) } else { Finding::Other }, verdict)
+                (
+                    if is_expected { Observation::State(snapshot) } else { Observation::Nothing },
+                    verdict,
+                )
             }
         }
     }
@@ -184,11 +164,10 @@ impl Probe for StateProbe {
         format!("state {}", self.source.location())
     }
 
-    async fn check(&mut self) -> Verdict {
+    async fn check(&mut self, _: &Context) -> Report {
         let reading = self.read().await;
-        let (finding, verdict) = self.judge(reading);
-        self.finding = finding;
-        verdict
+        let (observed, verdict) = self.judge(reading);
+        Report { verdict, observed }
     }
 }
 

@@ -1,7 +1,7 @@
 //! These run on a paused clock, so the times are exact and cost nothing.
 
 use super::*;
-use crate::verdict::Verdict;
+use crate::probe::Report;
 
 const SECOND: Duration = Duration::from_secs(1);
 const EVERY_SECOND: Timing = Timing {
@@ -12,7 +12,7 @@ const EVERY_SECOND: Timing = Timing {
 };
 
 /// Answers by script, one letter a try, repeating the last: pass, no, busy, hopeless or silent.
-/// A digit passes after that many seconds.
+/// A digit passes after that many seconds. A script that starts with `c` passes, and captures.
 struct Scripted {
     script: &'static str,
     tries: Vec<Instant>,
@@ -28,11 +28,15 @@ impl Probe for Scripted {
         true
     }
 
-    async fn check(&mut self) -> Verdict {
+    fn captures(&self) -> bool {
+        self.script.starts_with('c')
+    }
+
+    async fn check(&mut self, _: &Context) -> Report {
         let step = self.script.as_bytes()[self.tries.len().min(self.script.len() - 1)];
         self.tries.push(Instant::now());
-        match step {
-            b'p' => Ok(()),
+        let verdict = match step {
+            b'p' | b'c' => Ok(()),
             b'n' => Err(Shut::not_yet("no")),
             b'b' => Err(Shut::busy("busy", 7 * SECOND)),
             b'h' => Err(Shut::hopeless("never")),
@@ -41,7 +45,10 @@ impl Probe for Scripted {
                 Ok(())
             }
             _ => std::future::pending().await,
-        }
+        };
+        let observed =
+            Observation::Values([("try".to_owned(), self.tries.len().to_string())].into());
+        Report { verdict, observed }
     }
 }
 
@@ -50,9 +57,16 @@ async fn run(scripts: &[&'static str], timing: Timing) -> (u64, Result<(), (Endi
     let mut probes: Vec<_> =
         scripts.iter().map(|&script| Scripted { script, tries: Vec::new() }).collect();
     let started = Instant::now();
-    let outcome =
-        wait(probes.iter_mut().map(|probe| probe as &mut dyn Probe).collect(), timing).await;
-    (started.elapsed().as_secs(), outcome.map_err(|failure| (failure.ending, failure.list())))
+    let outcome = wait(
+        probes.iter_mut().map(|probe| probe as &mut dyn Probe).collect(),
+        timing,
+        &Context::default(),
+    )
+    .await;
+    (
+        started.elapsed().as_secs(),
+        outcome.failure.map_or(Ok(()), |failure| Err((failure.ending, failure.list()))),
+    )
 }
 
 #[tokio::test(start_paused = true)]
@@ -95,7 +109,10 @@ async fn a_single_try_is_repeated_only_for_a_busy_server() {
 #[tokio::test(start_paused = true)]
 async fn the_default_interval_grows_from_100_ms_to_5_s() {
     let mut probe = Scripted { script: "n", tries: Vec::new() };
-    wait(vec![&mut probe], Timing { interval: None, ..EVERY_SECOND }).await.unwrap_err();
+    wait(vec![&mut probe], Timing { interval: None, ..EVERY_SECOND }, &Context::default())
+        .await
+        .failure
+        .unwrap();
     let pauses: Vec<u128> =
         probe.tries.windows(2).map(|pair| (pair[1] - pair[0]).as_millis()).collect();
     assert!((75..=101).contains(&pauses[0]), "{pauses:?}");
@@ -130,4 +147,32 @@ async fn probes_of_three_speeds_confirm_from_slowest_to_quickest() {
     let once = Timing { once: true, ..EVERY_SECOND };
     assert_eq!(run(&["pppn", "22n", "4n"], once).await, (6, Ok(())));
     assert!(run(&["ppn", "2", "4"], once).await.1.is_err());
+}
+
+#[tokio::test(start_paused = true)]
+async fn values_come_from_a_try_that_starts_after_every_probe_has_passed() {
+    for (script, last_try) in [("c", "3"), ("cpnp", "5")] {
+        let [mut reader, mut voucher] =
+            [script, "np"].map(|script| Scripted { script, tries: Vec::new() });
+        let outcome =
+            wait(vec![&mut reader, &mut voucher], EVERY_SECOND, &Context::default()).await;
+        assert_eq!(outcome.failure, None);
+        assert!(
+            matches!(&outcome.observed[0], Observation::Values(values) if values["try"] == last_try)
+        );
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn progress_is_told_only_when_it_changes() {
+    let (sender, mut receiver) = tokio::sync::mpsc::unbounded_channel();
+    let mut probe = Scripted { script: "nnbp", tries: Vec::new() };
+    wait(
+        vec![&mut probe],
+        EVERY_SECOND,
+        &Context { progress: sender.into(), ..Context::default() },
+    )
+    .await;
+    let told = Vec::from_iter(std::iter::from_fn(|| receiver.try_recv().ok()));
+    assert_eq!(told, ["Waiting for nnbp: no", "Waiting for nnbp: busy", "Passed: nnbp"]);
 }

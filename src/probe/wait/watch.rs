@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, timeout};
 
-use crate::probe::Probe;
+use crate::probe::{Context, Observation, Probe, Report};
 use crate::verdict::{Shut, Verdict};
 
 /// How long a quick probe gets at first. It doubles each time it runs out, so that a lost
@@ -17,15 +17,26 @@ pub struct Watch<'a> {
     pub probe: &'a mut dyn Probe,
     pub subject: String,
     pub last: Option<Verdict>,
+    pub observed: Observation,
     pub answered_at: Instant,
     pub is_busy: bool,
     patience: Duration,
+    context: &'a Context,
 }
 
 impl<'a> Watch<'a> {
-    pub fn new(probe: &'a mut dyn Probe, patience: Duration) -> Self {
+    pub fn new(probe: &'a mut dyn Probe, patience: Duration, context: &'a Context) -> Self {
         let subject = probe.subject();
-        Self { probe, subject, last: None, answered_at: Instant::now(), is_busy: false, patience }
+        Self {
+            probe,
+            subject,
+            last: None,
+            observed: Observation::Nothing,
+            answered_at: Instant::now(),
+            is_busy: false,
+            patience,
+            context,
+        }
     }
 
     pub fn has_passed(&self) -> bool {
@@ -34,15 +45,16 @@ impl<'a> Watch<'a> {
 
     pub async fn check(&mut self) -> &Verdict {
         self.is_busy = true;
-        let verdict = if self.probe.is_quick() {
-            let outcome = timeout(self.patience, self.probe.check()).await;
-            outcome.unwrap_or_else(|_| Err(self.give_up()))
+        let Report { verdict, observed } = if self.probe.is_quick() {
+            let outcome = timeout(self.patience, self.probe.check(self.context)).await;
+            outcome.unwrap_or_else(|_| Err(self.give_up()).into())
         } else {
-            self.probe.check().await
+            self.probe.check(self.context).await
         };
         self.is_busy = false;
         self.answered_at = Instant::now();
-        self.log(&verdict);
+        self.observed = observed;
+        self.announce(&verdict);
         self.last.insert(verdict)
     }
 
@@ -52,13 +64,19 @@ impl<'a> Watch<'a> {
         self.probe.unfinished().unwrap_or_else(|| Shut::not_yet(silence))
     }
 
-    /// Logs the reason alone: what a probe saw may be secret.
-    fn log(&self, verdict: &Verdict) {
+    /// Gives the reason alone: what a probe saw may be secret.
+    fn announce(&self, verdict: &Verdict) {
         fn reason(verdict: &Verdict) -> Option<&str> {
             verdict.as_ref().err().map(|shut| shut.reason.as_str())
         }
         let probe = self.subject.as_str();
         let is_news = self.last.as_ref().map(reason) != Some(reason(verdict));
+        if is_news {
+            self.context.progress.tell(match reason(verdict) {
+                None => format!("Passed: {probe}"),
+                Some(reason) => format!("Waiting for {probe}: {reason}"),
+            });
+        }
         match reason(verdict) {
             None if is_news => tracing::info!(probe, "probe passed"),
             Some(reason) if is_news => tracing::info!(probe, reason, "waiting"),

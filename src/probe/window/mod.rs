@@ -8,12 +8,12 @@ use std::time::Duration;
 use async_trait::async_trait;
 use croner::Cron;
 use croner::parser::{CronParser, FixedTimeRule, Seconds, Year};
+use jiff::Timestamp;
 use jiff::civil::{self, Date};
 use jiff::tz::TimeZone;
 
 use self::calendar::Calendar;
-use super::{Kind, Probe};
-use crate::clock::Clock;
+use super::{Context, Kind, Probe, Report};
 use crate::diagnostic::Diagnostic;
 use crate::schema::{Argument, Block, Field, NestedBlock, text};
 use crate::value::Value;
@@ -38,7 +38,9 @@ pub const KIND: Kind = Kind {
     },
     // Adding next year's holidays asks nothing new of a change that has already passed.
     target: |_| Value::Bool(true),
+    expectations: &[],
     validate,
+    warn: |_| Vec::new(),
     build,
 };
 
@@ -79,23 +81,15 @@ fn build(block: &Value) -> Result<Box<dyn Probe>, Diagnostic> {
         zone: TIME_ZONE.read(block)?.unwrap_or(TimeZone::UTC),
         except: EXCEPT.read(block)?.unwrap_or_default(),
     };
-    // A setting that cannot be read has already stopped the run.
-    Ok(Box::new(WindowProbe { calendar, clock: Clock::from_environment().unwrap_or_default() }))
+    Ok(Box::new(WindowProbe { calendar }))
 }
 
 struct WindowProbe {
     calendar: Calendar,
-    clock: Clock,
 }
 
-#[async_trait]
-impl Probe for WindowProbe {
-    fn subject(&self) -> String {
-        "window".to_owned()
-    }
-
-    async fn check(&mut self) -> Verdict {
-        let now = self.clock.now();
+impl WindowProbe {
+    fn judge(&self, now: Timestamp) -> Verdict {
         let next =
             self.calendar.next_open(now).ok_or_else(|| Shut::not_yet("it never opens again"))?;
         if next.timestamp() == now {
@@ -109,6 +103,17 @@ impl Probe for WindowProbe {
             next.strftime("%a %Y-%m-%d at %H:%M %Z (%:z)")
         ))
         .with_cure("Plan and apply then."))
+    }
+}
+
+#[async_trait]
+impl Probe for WindowProbe {
+    fn subject(&self) -> String {
+        "window".to_owned()
+    }
+
+    async fn check(&mut self, context: &Context) -> Report {
+        self.judge(context.clock.now()).into()
     }
 }
 

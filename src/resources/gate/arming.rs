@@ -1,16 +1,14 @@
 //! Whether an existing gate is armed again. This is the whole rule, as a pure function.
 
-use super::schema::{ENABLED, HASH, PASSED, RESOURCES, UPSTREAM};
+use super::schema::{self, ENABLED, HASH, PASSED, UPSTREAM};
 use crate::diagnostic::{AttributePath, PathStep};
 use crate::probe::{KINDS, Kind};
-use crate::resources::plan::compare;
 use crate::value::{Canonical, Comparison, Hash, Value};
 
 /// The parts of `config` that re-arm the gate. With none, any change is made in place.
 pub fn causes(prior: &Value, config: &Value) -> Vec<AttributePath> {
     let enabled = |body| *ENABLED.of(body) == Value::Bool(true);
-    let upstream_changed =
-        compare(UPSTREAM.of(config), UPSTREAM.of(prior), RESOURCES) != Comparison::Same;
+    let upstream_changed = schema::upstream().compare(config, prior) != Comparison::Same;
     let arguments = [
         (UPSTREAM.name(), upstream_changed),
         // Terraform prints no "forces replacement" beside a known value of any type.

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use async_trait::async_trait;
 
 use crate::diagnostic::Diagnostic;
-use crate::resources::{Context, Plan, Resource};
+use crate::framework::{Context, Plan, Resource};
 use crate::schema::{Block, Schema};
 use crate::value::Value;
 

@@ -2,6 +2,7 @@
 
 mod arming;
 pub mod misnamed;
+mod overriding;
 mod require;
 mod schema;
 mod token;
@@ -10,12 +11,12 @@ mod verdicts;
 
 use async_trait::async_trait;
 
-use self::schema::{ENABLED, HASH, ID, PASSED, RESOURCES, SCHEMA, UPSTREAM, WAIT};
-use super::plan::hash_or_unknown;
-use super::{Context, Plan, Resource, probing, random};
+use self::schema::{ENABLED, HASH, ID, PASSED, SCHEMA, WAIT};
 use crate::diagnostic::Diagnostic;
+use crate::framework::{Context, Plan, Resource, random};
+use crate::probing;
 use crate::schema::Schema;
-use crate::value::{Canonical, Value};
+use crate::value::Value;
 
 pub struct ModuleGate;
 
@@ -38,7 +39,7 @@ impl Resource for ModuleGate {
     }
 
     fn opened(&self, gate: &Value, context: &Context) {
-        token::remember(gate, context);
+        overriding::remember(gate, context);
     }
 
     async fn plan(
@@ -47,9 +48,10 @@ impl Resource for ModuleGate {
         config: Value,
         context: &mut Context,
     ) -> Result<Plan, Diagnostic> {
+        let upstream = schema::upstream();
         let mut plan = Plan::from(config);
         if prior.is_none() {
-            plan.blur_unset(&UPSTREAM, RESOURCES);
+            upstream.blur_unset(&mut plan);
         }
         let enabled = ENABLED.get(&plan.planned)?;
         if enabled {
@@ -60,7 +62,7 @@ impl Resource for ModuleGate {
             plan.replace_because = arming::causes(prior, &plan.planned);
             if plan.replace_because.is_empty() {
                 plan.planned.copy_from(prior, &[ID.name(), HASH.name(), PASSED.name()]);
-                plan.overlook_refresh(&UPSTREAM, prior, RESOURCES);
+                upstream.overlook_refresh(&mut plan, prior);
                 return Ok(plan);
             }
         }
@@ -70,7 +72,7 @@ impl Resource for ModuleGate {
             let warnings = trial::at_plan(prior.as_ref(), &plan.planned, context).await?;
             plan.warnings.extend(warnings.into_iter().map(|warning| warning.about(id)));
         }
-        let hash = hash_or_unknown(&Canonical::new(UPSTREAM.of(&plan.planned), &[]));
+        let hash = upstream.hash_or_unknown(&plan.planned);
         HASH.set(&mut plan.planned, hash);
         ID.set(&mut plan.planned, Value::UNKNOWN);
         PASSED.set(&mut plan.planned, Value::UNKNOWN);

@@ -3,10 +3,11 @@
 use std::sync::LazyLock;
 
 use super::token::Token;
-use crate::resources::interval::INTERVAL;
-use crate::resources::probing::{self, STABLE_FOR, TIMEOUT};
+use crate::probing::INTERVAL;
+use crate::probing::{self, STABLE_FOR, TIMEOUT};
 use crate::schema::{Block, Field, Literal, Schema};
 use crate::value::{Path, Resources, Value};
+use crate::watched::Watched;
 
 pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
     let block = Block {
@@ -34,7 +35,9 @@ pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
 });
 
 /// Users read `upstream` back, so a module must not be taken for a resource.
-pub const RESOURCES: Resources = Resources::WithSecondSign;
+pub fn upstream() -> Watched {
+    Watched::new(UPSTREAM, Resources::WithSecondSign)
+}
 
 pub const UPSTREAM: Field<Value> = Field::optional(
     "upstream",

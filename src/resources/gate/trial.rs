@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
+use super::overriding::{self, Standing};
 use super::schema::{RECHECK, WAIT};
-use super::token::{self, Standing};
 use super::verdicts::{self, Settled};
 use crate::diagnostic::{DESTROY_HINT, Diagnostic, Severity};
+use crate::framework::{Context, Phase};
 use crate::probe::{KINDS, Timing, state};
-use crate::resources::probing::{self, Probes, Titles};
-use crate::resources::{Context, Phase};
+use crate::probing::{self, Probes, Titles};
 use crate::value::Value;
 
 const TITLES: Titles = Titles {
@@ -43,17 +43,17 @@ pub async fn at_plan(
     if prior.is_none() && context.notes.get::<Settled>().is_some() {
         return Ok(Vec::new());
     }
-    let standing = token::standing(prior, config, context)?;
+    let standing = overriding::standing(prior, config, context)?;
     if standing == Standing::Valid {
         context.notes.put(Settled::UNTRIED);
-        return Ok(vec![token::overridden()]);
+        return Ok(vec![overriding::overridden()]);
     }
     if WAIT.get(config)? {
         if prior.is_none() {
             return Ok(Vec::new());
         }
         let shut = warn_if_state_is_shut(config, context).await?;
-        return Ok(shut.into_iter().chain(token::leftover(standing, config)).collect());
+        return Ok(shut.into_iter().chain(overriding::leftover(standing, config)).collect());
     }
 
     let recheck = RECHECK.read(config)?;
@@ -61,7 +61,7 @@ pub async fn at_plan(
     let mut warnings = Vec::new();
     if !(recheck == Some(false) && verdicts::passed_at_plan(config, context)) {
         let mut probes = build(config, is_recheck).map_err(|error| error.and(DESTROY_HINT))?;
-        if let Some(refusal) = probes.run_in(context, probing::timing(config, false)?).await? {
+        if let Some(refusal) = probes.run(context, probing::timing(config, false)?).await? {
             let error = refusal.report(&TITLES);
             let error = match (context.phase(), recheck) {
                 (Phase::Applying, None | Some(true)) => error.and(TRIED_AGAIN),
@@ -70,7 +70,7 @@ pub async fn at_plan(
                 (Phase::Unclear, Some(false)) if prior.is_none() => error.and(TRIED_REGARDLESS),
                 _ => error,
             };
-            return Err(token::offer(error, standing, prior, config).and(DESTROY_HINT));
+            return Err(overriding::offer(error, standing, prior, config).and(DESTROY_HINT));
         }
         warnings.extend(
             (prior.is_some() && recheck.is_none() && !probes.is_empty()).then(recheck_not_chosen),
@@ -87,11 +87,11 @@ pub async fn at_apply(config: &Value, context: &Context) -> Result<(), Diagnosti
         return Ok(());
     }
     let timing = probing::timing(config, WAIT.get(config)?)?;
-    match Probes::build(&KINDS, config)?.run_in(context, timing).await? {
+    match Probes::build(&KINDS, config)?.run(context, timing).await? {
         None => Ok(()),
-        Some(refusal) => Err(token::offer(
+        Some(refusal) => Err(overriding::offer(
             refusal.report(&TITLES),
-            token::standing(None, config, context)?,
+            overriding::standing(None, config, context)?,
             None,
             config,
         )),
@@ -112,9 +112,7 @@ async fn warn_if_state_is_shut(
     context: &Context,
 ) -> Result<Option<Diagnostic>, Diagnostic> {
     let shut = match Probes::build(&[state::KIND], config) {
-        Ok(mut probes) => {
-            probes.run_in(context, GLANCE).await?.map(|refusal| refusal.report(&TITLES))
-        }
+        Ok(mut probes) => probes.run(context, GLANCE).await?.map(|refusal| refusal.report(&TITLES)),
         Err(error) => Some(error),
     };
     Ok(shut.map(|shut| {

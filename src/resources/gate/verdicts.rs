@@ -3,14 +3,12 @@
 //! The new gate is planned again during apply with no prior state and no notes. But the delete of
 //! the old gate comes first, and has the plan's notes. Under `create_before_destroy` it comes last.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 
 use super::schema::SCHEMA;
-use crate::resources::plan::hash_of;
-use crate::resources::{Context, Note};
+use crate::framework::{Context, Note};
 use crate::value::Value;
+use crate::watched::hash_of;
 
 /// The probes need no more tries in this run. The CLI makes two calls to plan a replacement and two
 /// to apply it, and each pair should probe once.
@@ -24,10 +22,6 @@ impl Note for Settled {
     const KEY: &'static str = "settled";
 }
 
-/// What [`Settled`] said in each delete so far.
-#[derive(Clone, Default)]
-struct PassedAtPlan(BTreeSet<String>);
-
 impl Settled {
     pub const UNTRIED: Self = Self { passed: None };
 
@@ -38,13 +32,12 @@ impl Settled {
 
 pub fn destroyed(context: &Context) {
     let passed = context.notes.get().and_then(|Settled { passed }| passed);
-    context.shared(|PassedAtPlan(hashes)| hashes.extend(passed));
+    context.channels().passed_at_plan.extend(passed);
 }
 
 /// Whether this is an apply whose plan saw these very probes pass.
 pub fn passed_at_plan(config: &Value, context: &Context) -> bool {
-    hash_of_probes(config)
-        .is_some_and(|hash| context.shared(|PassedAtPlan(hashes)| hashes.contains(&hash)))
+    hash_of_probes(config).is_some_and(|hash| context.channels().passed_at_plan.contains(&hash))
 }
 
 fn hash_of_probes(config: &Value) -> Option<String> {

@@ -3,17 +3,16 @@
 mod objection;
 mod schema;
 
-use std::collections::BTreeMap;
-
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 use self::schema::{ENABLED, HASH, ID, PROTECTS, SCHEMA, WAIT};
-use super::plan::{compare, hash_or_unknown};
-use super::{Context, Note, Plan, Resource, probing, random};
 use crate::diagnostic::{Diagnostic, PathStep};
+use crate::framework::{Context, Note, Plan, Resource, random};
+use crate::probing;
 use crate::schema::Schema;
-use crate::value::{Canonical, Comparison, Resources, Value};
+use crate::value::{Comparison, Resources, Value};
+use crate::watched::Watched;
 
 pub struct TriggerGuard;
 
@@ -25,10 +24,6 @@ struct Staying(String);
 impl Note for Staying {
     const KEY: &'static str = "staying";
 }
-
-/// The recorded settings of each such guard, by its id.
-#[derive(Clone, Default)]
-struct Recorded(BTreeMap<String, Value>);
 
 #[async_trait]
 impl Resource for TriggerGuard {
@@ -53,16 +48,15 @@ impl Resource for TriggerGuard {
         config: Value,
         context: &mut Context,
     ) -> Result<Plan, Diagnostic> {
+        let protects = Watched::new(PROTECTS, Resources::WithId);
         let mut plan = Plan::from(config);
         if let Some(prior) = prior {
-            if compare(PROTECTS.of(&plan.planned), PROTECTS.of(&prior), Resources::WithId)
-                == Comparison::Same
-            {
+            if protects.compare(&plan.planned, &prior) == Comparison::Same {
                 plan.planned.copy_from(&prior, &[ID.name(), HASH.name()]);
-                plan.overlook_refresh(&PROTECTS, &prior, Resources::WithId);
+                protects.overlook_refresh(&mut plan, &prior);
                 let id = ID.get(&prior)?;
                 context.notes.put(Staying(id.clone()));
-                context.shared(|Recorded(guards)| guards.insert(id, prior));
+                context.channels().staying_guards.insert(id, prior);
                 return Ok(plan);
             }
             objection::at_plan(&prior, context).await?;
@@ -73,13 +67,13 @@ impl Resource for TriggerGuard {
             let overruled = context
                 .notes
                 .get()
-                .and_then(|Staying(id)| context.shared(|Recorded(guards)| guards.remove(&id)));
+                .and_then(|Staying(id)| context.channels().staying_guards.remove(&id));
             if let Some(recorded) = overruled {
                 objection::at_plan(&recorded, context).await?;
             }
-            plan.blur_unset(&PROTECTS, Resources::WithId);
+            protects.blur_unset(&mut plan);
         }
-        let hash = hash_or_unknown(&Canonical::new(PROTECTS.of(&plan.planned), &[]));
+        let hash = protects.hash_or_unknown(&plan.planned);
         HASH.set(&mut plan.planned, hash);
         ID.set(&mut plan.planned, Value::UNKNOWN);
         Ok(plan)

@@ -2,9 +2,9 @@
 
 use super::schema::{DENY, DESTROY_DELAY, ENABLED, WAIT};
 use crate::diagnostic::Diagnostic;
+use crate::framework::Context;
 use crate::probe::KINDS;
-use crate::resources::Context;
-use crate::resources::probing::{self, Probes, Titles};
+use crate::probing::{self, Probes, Titles};
 use crate::value::Value;
 
 const TITLES: Titles = Titles {
@@ -57,7 +57,7 @@ fn check_deny(recorded: &Value) -> Result<(), Diagnostic> {
 
 async fn pass_probes(recorded: &Value, context: &Context) -> Result<(), Diagnostic> {
     let mut probes = Probes::build(&KINDS, recorded).map_err(|error| error.and(WAYS_OUT))?;
-    let refusal = probes.run_in(context, probing::timing(recorded, WAIT.get(recorded)?)?).await?;
+    let refusal = probes.run(context, probing::timing(recorded, WAIT.get(recorded)?)?).await?;
     // The recorded blocks may be gone from the configuration, so the error points at none.
     refusal.map_or(Ok(()), |refusal| {
         Err(Diagnostic { path: Vec::new(), ..refusal.report(&TITLES).and(WAYS_OUT) })

@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use crate::resources::interval::INTERVAL;
-use crate::resources::probing::{self, STABLE_FOR, TIMEOUT};
+use crate::probing::INTERVAL;
+use crate::probing::{self, STABLE_FOR, TIMEOUT};
 use crate::schema::{Block, Field, Literal, Schema};
 use crate::value::Value;
 

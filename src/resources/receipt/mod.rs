@@ -1,19 +1,17 @@
 //! `trigger_receipt`: notices a replacement that the CLI has forgotten.
 
-mod ledger;
 mod messages;
 
 use std::collections::BTreeMap;
 
 use async_trait::async_trait;
-pub use ledger::Ledger;
 
-use self::ledger::Fate;
-use super::plan::fingerprint;
-use super::{Context, Phase, Plan, Resource};
 use crate::diagnostic::{Diagnostic, quoted_list};
+use crate::framework::channels::Fate;
+use crate::framework::{Context, Phase, Plan, Resource};
 use crate::schema::{Block, Field, Schema};
 use crate::value::Value;
+use crate::watched::fingerprint;
 
 pub struct TriggerReceipt;
 
@@ -84,7 +82,8 @@ fn check(
     }
 
     let phase = context.phase();
-    context.shared(|ledger: &mut Ledger| match current_id {
+    let ledger = &mut context.channels().ledger;
+    match current_id {
         None => {
             let error = messages::trigger_gone(&unchanged, &farewell);
             match ledger.fate(recorded_id, &error) {
@@ -99,7 +98,7 @@ fn check(
             Err(messages::fired_earlier(&unchanged, id))
         }
         Some(_) => Ok(Some(messages::unconfirmed(&unchanged))),
-    })
+    }
 }
 
 /// Their names as a list to show, if there are any.

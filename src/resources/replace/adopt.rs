@@ -2,7 +2,7 @@
 
 use super::schema::{HASH, ID, SCHEMA, TRIGGERS, VERSION};
 use crate::diagnostic::Diagnostic;
-use crate::resources::{Context, Foreign, random};
+use crate::framework::{Context, Foreign, random};
 use crate::value::{Canonical, Type, Value};
 
 pub fn adopt(source: &Foreign<'_>, context: &mut Context) -> Result<Value, Diagnostic> {

@@ -1,7 +1,7 @@
 //! Whether an existing trigger fires. This is the whole rule, as a pure function.
 
 use super::schema::{OnChange, OnUnknown};
-use crate::resources::Phase;
+use crate::framework::Phase;
 use crate::value::Comparison;
 
 /// Everything that the decision depends on.

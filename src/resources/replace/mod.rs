@@ -13,14 +13,13 @@ use self::schema::{
     APPROVE, HASH, ID, IGNORE, ON_CHANGE, ON_UNKNOWN, OnChange, SCHEMA, TRIGGERS, TRIGGERS_WO,
     VERSION,
 };
-use super::adoption::MovedFrom;
-use super::digest::{self, DIGEST};
-use super::plan::hash_or_unknown;
-use super::receipt::Ledger;
-use super::{Context, Foreign, Leniency, Note, Plan, Resource, marks, random};
 use crate::diagnostic::{Diagnostic, PathStep};
+use crate::framework::MovedFrom;
+use crate::framework::{Context, Foreign, Leniency, Note, Plan, Resource, random};
 use crate::schema::{Literal, Schema};
-use crate::value::{Canonical, Comparison, Path, Resources, Value};
+use crate::value::{Comparison, Resources, Value};
+use crate::watched::Watched;
+use crate::watched::digest::{self, DIGEST};
 
 /// Tells the CLI's second call for a replacement from a creation.
 #[derive(Deserialize, Serialize)]
@@ -58,9 +57,7 @@ impl Resource for TriggerReplace {
     }
 
     fn opened(&self, trigger: &Value, context: &Context) {
-        context.shared(|ledger: &mut Ledger| {
-            ledger.opened(ID.of(trigger).as_str().unwrap_or_default())
-        });
+        context.channels().ledger.opened(ID.of(trigger).as_str().unwrap_or_default());
     }
 
     async fn plan(
@@ -69,21 +66,19 @@ impl Resource for TriggerReplace {
         config: Value,
         context: &mut Context,
     ) -> Result<Plan, Diagnostic> {
-        let ignore = IGNORE.get(&config)?;
-        let recorded = prior.as_ref().map_or(&Value::Null, |prior| TRIGGERS.of(prior));
-        let unmatched = warnings::unmatched(&ignore, TRIGGERS.of(&config), recorded);
+        let triggers = Watched::new(TRIGGERS, Resources::WithId);
+        let triggers = triggers.ignoring(IGNORE.get(&config)?).as_recorded_in(context);
+        let unmatched = triggers.unmatched(&config, prior.as_ref());
         let mut plan = match prior {
-            None => plan_creation(config, &ignore, context)?,
-            Some(prior) => plan_change(prior, config, &ignore, context).await?,
+            None => plan_creation(config, &triggers, context)?,
+            Some(prior) => plan_change(prior, config, &triggers, context).await?,
         };
         plan.warnings.extend(unmatched);
         Ok(plan)
     }
 
     async fn plan_destroy(&self, prior: &Value, context: &Context) -> Result<(), Diagnostic> {
-        context.shared(|ledger: &mut Ledger| {
-            ledger.planned_destroy(ID.of(prior).as_str().unwrap_or_default())
-        })
+        context.channels().ledger.planned_destroy(ID.of(prior).as_str().unwrap_or_default())
     }
 
     async fn apply(
@@ -94,7 +89,7 @@ impl Resource for TriggerReplace {
     ) -> Result<(), Diagnostic> {
         if ID.of(trigger).is_unknown() {
             let id = random::id()?;
-            context.shared(|ledger: &mut Ledger| ledger.created(&id));
+            context.channels().ledger.created(&id);
             ID.set(trigger, id);
             VERSION.set(trigger, random::version()?);
         }
@@ -116,19 +111,12 @@ struct Change {
 }
 
 impl Change {
-    async fn between(
-        prior: &Value,
-        config: &Value,
-        ignore: &[Path],
-        context: &Context,
-    ) -> Result<Self, Diagnostic> {
+    async fn between(prior: &Value, config: &Value, watched: &Watched) -> Result<Self, Diagnostic> {
         let secret = digest::compare(TRIGGERS_WO.of(config), DIGEST.of(prior).as_str()).await?;
-        let current = || Canonical::with_resources(TRIGGERS.of(config), ignore, Resources::WithId);
-        let triggers = MovedFrom::as_recorded(current(), context)
-            .compare(&Canonical::new(TRIGGERS.of(prior), ignore));
+        let triggers = watched.compare(config, prior);
         // Most plans change nothing, and need not pay for a hash.
         let pending_hash =
-            (triggers.max(secret) != Comparison::Same).then(|| current().hash()).flatten();
+            (triggers.max(secret) != Comparison::Same).then(|| watched.hash(config)).flatten();
         Ok(Self {
             triggers,
             pending_hash: pending_hash.map(|hash| hash.to_string()),
@@ -140,16 +128,16 @@ impl Change {
 
 fn plan_creation(
     config: Value,
-    ignore: &[Path],
+    triggers: &Watched,
     context: &mut Context,
 ) -> Result<Plan, Diagnostic> {
     if context.notes.get::<HasPredecessor>().is_none() {
-        context.shared(Ledger::planned_newcomer);
+        context.channels().ledger.planned_newcomer();
     }
     context.notes.remove::<MovedFrom>();
     let mut plan = Plan::from(config);
-    plan.blur_unset(&TRIGGERS, Resources::WithId);
-    let hash = hash_or_unknown(&Canonical::new(TRIGGERS.of(&plan.planned), ignore));
+    triggers.blur_unset(&mut plan);
+    let hash = triggers.hash_or_unknown(&plan.planned);
     fire(&mut plan.planned, hash);
     // A null string is recorded as `{}` like any null, so that later plans may keep it. An unknown
     // string may turn out null, and apply may not change a planned type, so its type is left open.
@@ -169,11 +157,11 @@ fn plan_creation(
 async fn plan_change(
     prior: Value,
     config: Value,
-    ignore: &[Path],
+    triggers: &Watched,
     context: &mut Context,
 ) -> Result<Plan, Diagnostic> {
     let id = ID.get(&prior)?;
-    let change = Change::between(&prior, &config, ignore, context).await?;
+    let change = Change::between(&prior, &config, triggers).await?;
     let approval = APPROVE.get(&config)?;
     let decision = decide(Situation {
         change: change.triggers.max(change.secret),
@@ -184,27 +172,20 @@ async fn plan_change(
         phase: context.phase(),
     });
     tracing::debug!(id, ?decision, "planned a trigger");
-    context
-        .shared(|ledger: &mut Ledger| ledger.planned(&id, matches!(decision, Decision::Keep(_))));
+    context.channels().ledger.planned(&id, matches!(decision, Decision::Keep(_)));
     context.notes.put(HasPredecessor);
 
     let mut plan = match decision {
         Decision::Keep(reason) => {
             let cure = "Record the new type first, in one apply with on_change = \"accept\".";
-            let lost_marks = marks::warn_if_lost(TRIGGERS.of(&prior), TRIGGERS.of(&config), cure);
-            let warnings = [warnings::kept(reason, &change, &approval, &prior), lost_marks];
-            Plan {
-                warnings: warnings.into_iter().flatten().collect(),
-                // Only "accept" can have recorded a null.
-                leniency: Vec::from_iter(
-                    TRIGGERS.of(&prior).is_null().then_some(Leniency::KeptNull),
-                ),
-                ..prior.into()
-            }
+            let mut plan = Plan::from(config);
+            plan.warnings.extend(warnings::kept(reason, &change, &approval, &prior));
+            triggers.keep(&mut plan, &prior, cure);
+            Plan { planned: prior, ..plan }
         }
         Decision::Accept => {
             context.notes.remove::<MovedFrom>();
-            plan_acceptance(&prior, config, &change)
+            plan_acceptance(&prior, config, triggers, &change)
         }
         Decision::Fire => plan_firing(config, change),
     };
@@ -212,15 +193,15 @@ async fn plan_change(
     Ok(plan)
 }
 
-fn plan_acceptance(prior: &Value, mut config: Value, change: &Change) -> Plan {
+fn plan_acceptance(prior: &Value, mut config: Value, triggers: &Watched, change: &Change) -> Plan {
     config.copy_from(prior, &[ID.name(), VERSION.name(), HASH.name(), DIGEST.name()]);
     if change.secret != Comparison::Same {
         let digest = digest::planned(TRIGGERS_WO.of(&config));
         DIGEST.set(&mut config, digest);
     }
     let mut plan = Plan::from(config);
-    plan.overlook_refresh(&TRIGGERS, prior, Resources::WithId);
-    plan.blur_unset(&TRIGGERS, Resources::WithId);
+    triggers.overlook_refresh(&mut plan, prior);
+    triggers.blur_unset(&mut plan);
     plan
 }
 

@@ -1,8 +1,8 @@
 //! The arguments and attributes of `trigger_replace`.
 
-use crate::resources::digest::DIGEST;
 use crate::schema::{Argument, Block, Field, Literal, Schema, keyword, text};
 use crate::value::{Path, Value};
+use crate::watched::digest::DIGEST;
 
 pub static SCHEMA: Schema = Schema::new(
     "trigger_replace",

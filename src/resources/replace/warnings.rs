@@ -2,13 +2,9 @@
 
 use super::Change;
 use super::decision::Reason;
-use super::schema::{
-    APPROVE, Approval, HASH, IGNORE, ON_CHANGE, ON_UNKNOWN, TRIGGERS, TRIGGERS_WO,
-};
+use super::schema::{APPROVE, Approval, HASH, ON_CHANGE, ON_UNKNOWN, TRIGGERS_WO};
 use crate::diagnostic::Diagnostic;
-use crate::value::{Comparison, Path, PathSet, Value};
-
-const PATHS_NAMED: usize = 10;
+use crate::value::{Comparison, Value};
 
 /// Enough of a hash to approve it by, and short enough to read out.
 const APPROVAL_DIGITS: usize = 12;
@@ -40,38 +36,6 @@ pub fn kept(
         ),
     };
     Some(warning)
-}
-
-/// The paths in `ignore` that are in neither value: most likely typing mistakes.
-pub fn unmatched(ignore: &[Path], configured: &Value, recorded: &Value) -> Option<Diagnostic> {
-    let unmatched = PathSet::new(ignore).unmatched(&[configured, recorded]);
-    let mut lines: Vec<String> =
-        unmatched.iter().take(PATHS_NAMED).map(|path| advise(path, configured)).collect();
-    lines.extend(
-        unmatched.get(PATHS_NAMED).map(|_| format!("And {} more.", unmatched.len() - PATHS_NAMED)),
-    );
-    (!lines.is_empty()).then(|| {
-        Diagnostic::warning("Ignored path matches nothing", lines.join("\n")).at(IGNORE.name())
-    })
-}
-
-/// It names no key of the value, since a key can be secret too.
-fn advise(path: &Path, value: &Value) -> String {
-    let path_text = path.to_string();
-    let advice = match PathSet::missing_parents(path, value) {
-        Some(count) => {
-            let dot = if path_text.starts_with('[') { "" } else { "." };
-            let longer = format!("{}{dot}{path}", vec!["*"; count].join("."));
-            format!(
-                "It lacks its parent: write {longer:?}, or the parent's key in place of each *."
-            )
-        }
-        None if path_text.starts_with(TRIGGERS.name()) => {
-            "Paths start inside the value: write tags, not triggers.tags.".to_owned()
-        }
-        None => "Check its spelling against the value in the plan.".to_owned(),
-    };
-    format!("\"triggers\" has nothing at {path_text:?}. {advice}")
 }
 
 /// `ignore_changes` puts the prior value in a write-only argument's place, and that is always null.

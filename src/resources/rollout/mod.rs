@@ -1,12 +1,11 @@
 //! `trigger_rollout`: gives a value to a fleet, a batch per apply.
 //!
 //! Each plan is a pure function of state and configuration, so the plan that apply repeats agrees.
-//! It always takes the next step. Refusing one is left to the [`checkpoint`], which comes after the
+//! It always takes the next step. Refusing one is left to the checkpoint, which comes after the
 //! members and so knows whether they were applied.
 
 mod advance;
 mod batches;
-pub mod checkpoint;
 mod progress;
 mod schema;
 
@@ -16,15 +15,15 @@ use async_trait::async_trait;
 
 use self::advance::{Advance, Member, Situation, advance};
 use self::batches::Members;
-use self::progress::Progress;
+pub use self::progress::{Progress, Step};
 use self::schema::{
     BASELINE, BATCHES, DONE, MEMBERS, PAUSED, PENDING, PROGRESS, PUBLISH, PUBLISHED, SCHEMA,
 };
-use super::plan::hash_of;
-use super::{Context, Plan, Resource};
 use crate::diagnostic::{DESTROY_HINT, Diagnostic};
+use crate::framework::{Context, Plan, Resource};
 use crate::schema::Schema;
 use crate::value::{Resources, Value};
+use crate::watched::{Watched, hash_of};
 
 /// Stands for the hash of a value that is not known yet, and equals no real one.
 const UNKNOWN_HASH: &str = "";
@@ -44,14 +43,15 @@ impl Resource for TriggerRollout {
         _context: &mut Context,
     ) -> Result<Plan, Diagnostic> {
         let Members(names) = MEMBERS.get(&config)?;
+        let watched = Watched::new(PUBLISH, Resources::WithId);
         let mut plan = Plan::from(config);
         if let Some(prior) = &prior {
-            plan.overlook_refresh(&PUBLISH, prior, Resources::WithId);
+            watched.overlook_refresh(&mut plan, prior);
         }
         let hash = hash_of(PUBLISH.of(&plan.planned));
         // If it comes out the same as before, members keep the old value, which may have another type.
         let value = if hash.is_some() { PUBLISH.of(&plan.planned).clone() } else { Value::UNKNOWN };
-        plan.blur_unset(&PUBLISH, Resources::WithId);
+        watched.blur_unset(&mut plan);
         match prior {
             None => plan_creation(&mut plan.planned, names, value, hash),
             Some(prior) => plan_step(&mut plan, &prior, &names, value, hash)?,
@@ -128,7 +128,7 @@ fn plan_step(
 }
 
 /// The first few of `names`, to show.
-fn some_of<'a>(names: impl ExactSizeIterator<Item = &'a String>) -> String {
+pub fn some_of<'a>(names: impl ExactSizeIterator<Item = &'a String>) -> String {
     const SHOWN: usize = 50;
     let more = names
         .len()

@@ -3,9 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::resources::plan::fingerprint;
 use crate::schema::{Argument, text};
 use crate::value::Value;
+use crate::watched::fingerprint;
 
 const ID_DIGITS: usize = 16;
 

@@ -13,12 +13,13 @@ use self::schema::{
     DUE_AT, EVERY, PAUSED, Period, ROTATED_AT, SCHEMA, SLOT, SLOTS, SlotCount, TRIGGERS,
     TRIGGERS_WO, VERSION, VERSIONS,
 };
-use super::adoption::MovedFrom;
-use super::digest::{self, DIGEST};
-use super::{Context, Foreign, Leniency, Note, Phase, Plan, Resource, marks, random};
 use crate::diagnostic::Diagnostic;
+use crate::framework::MovedFrom;
+use crate::framework::{Context, Foreign, Note, Phase, Plan, Resource, random};
 use crate::schema::Schema;
-use crate::value::{Canonical, Comparison, Resources, Type, Value};
+use crate::value::{Comparison, Resources, Type, Value};
+use crate::watched::Watched;
+use crate::watched::digest::{self, DIGEST};
 
 pub struct TriggerRotation;
 
@@ -76,7 +77,7 @@ impl Resource for TriggerRotation {
                 context.notes.remove::<MovedFrom>();
             }
         }
-        plan.blur_unset(&TRIGGERS, Resources::WithId);
+        watched(context).blur_unset(&mut plan);
         let name = context.notes.get().map(|Name(name)| name);
         plan.warnings =
             plan.warnings.into_iter().map(|warning| warning.about(name.as_deref())).collect();
@@ -136,9 +137,8 @@ async fn plan_change(
     let is_due =
         due.zip(context.notes.get()).is_some_and(|(due, RefreshedAt(now))| due.as_second() <= now);
     let secret = digest::compare(TRIGGERS_WO.of(&plan.planned), DIGEST.of(prior).as_str()).await?;
-    let configured = Canonical::with_resources(TRIGGERS.of(&plan.planned), &[], Resources::WithId);
-    let triggers = MovedFrom::as_recorded(configured, context)
-        .compare(&Canonical::new(TRIGGERS.of(prior), &[]));
+    let watched = watched(context);
+    let triggers = watched.compare(&plan.planned, prior);
     let change = if is_due { Comparison::Different } else { triggers.max(secret) };
 
     plan.planned.copy_from(prior, &[ROTATED_AT.name(), DUE_AT.name(), DIGEST.name()]);
@@ -146,11 +146,12 @@ async fn plan_change(
         set_due(&mut plan.planned, due);
     }
     set_slots(&mut plan.planned, &slots);
-    plan.overlook_refresh(&TRIGGERS, prior, Resources::WithId);
+    watched.overlook_refresh(plan, prior);
 
     if PAUSED.get(&plan.planned)? {
         plan.warnings.extend((change != Comparison::Same).then(messages::held));
-        keep_triggers(plan, prior);
+        // So that a change is still there to see after the pause.
+        watched.keep(plan, prior, "Wrap all of \"triggers\" in sensitive(), or end the pause.");
         return Ok(());
     }
     context.notes.remove::<MovedFrom>();
@@ -190,13 +191,8 @@ fn due_time(prior: &Value, config: &Value) -> Result<Option<Timestamp>, Diagnost
     Ok(Some(kept.unwrap_or(schedule::after(ROTATED_AT.get(prior)?, every.0))))
 }
 
-/// Keeps the recorded value, so that a change is still there to see after the pause.
-fn keep_triggers(plan: &mut Plan, prior: &Value) {
-    let (recorded, configured) = (TRIGGERS.of(prior), TRIGGERS.of(&plan.planned));
-    let cure = "Wrap all of \"triggers\" in sensitive(), or end the pause.";
-    plan.warnings.extend(marks::warn_if_lost(recorded, configured, cure));
-    plan.leniency.extend(recorded.is_null().then_some(Leniency::KeptNull));
-    plan.planned.copy_from(prior, &[TRIGGERS.name()]);
+fn watched(context: &Context) -> Watched {
+    Watched::new(TRIGGERS, Resources::WithId).as_recorded_in(context)
 }
 
 fn set_slots(rotation: &mut Value, slots: &Slots) {

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use crate::resources::digest::DIGEST;
 use crate::schema::{Argument, Block, Field, Literal, Schema, text};
 use crate::value::{Type, Value};
+use crate::watched::digest::DIGEST;
 
 pub static SCHEMA: Schema = Schema::new(
     "trigger_rotation",

@@ -2,10 +2,12 @@
 
 #![allow(clippy::disallowed_methods)]
 
+pub mod cluster;
 pub mod fixtures;
 pub mod moto;
 mod output;
 mod plan;
+pub mod postgresql;
 pub mod process;
 mod project;
 pub mod proxy;

@@ -1,10 +1,15 @@
 //! What the triggers have told the receipts in this walk. The CLI always comes to a trigger first.
+//!
+//! - Written by each trigger, as it is opened, planned, planned for a destroy, or created.
+//! - Read by a receipt whose trigger has another id than the one that it recorded.
+//! - Missing if the trigger belongs to another alias of the provider. The receipt then takes it to
+//!   be replaced, and warns where it cannot be sure.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::Diagnostic;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Ledger {
     /// By the trigger's id.
     entries: BTreeMap<String, Entry>,
@@ -14,7 +19,6 @@ pub struct Ledger {
     created: BTreeSet<String>,
 }
 
-#[derive(Clone)]
 enum Entry {
     /// It is in state and has not been planned, so it is tainted, deposed or no longer configured.
     /// If a destroy is planned for it after all, it was not tainted, and this is the error.
@@ -62,7 +66,7 @@ impl Ledger {
     }
 
     /// If the answer is [`Fate::TaintedOrGone`], `error` is kept for [`Ledger::planned_destroy`].
-    pub(super) fn fate(&mut self, id: &str, error: &Diagnostic) -> Fate {
+    pub fn fate(&mut self, id: &str, error: &Diagnostic) -> Fate {
         match self.entries.get_mut(id) {
             _ if !self.has_newcomer => Fate::Replaced,
             Some(Entry::Kept | Entry::Changed) => Fate::Replaced,
@@ -74,11 +78,11 @@ impl Ledger {
         }
     }
 
-    pub(super) fn is_kept(&self, id: &str) -> bool {
+    pub fn is_kept(&self, id: &str) -> bool {
         matches!(self.entries.get(id), Some(Entry::Kept))
     }
 
-    pub(super) fn was_created(&self, id: &str) -> bool {
+    pub fn was_created(&self, id: &str) -> bool {
         self.created.contains(id)
     }
 }

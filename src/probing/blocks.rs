@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use super::INTERVAL;
 use crate::diagnostic::Diagnostic;
 use crate::probe::{KINDS, Timing};
-use crate::resources::interval::INTERVAL;
 use crate::schema::{Attribute, Block, Field, Literal, NestedBlock};
 use crate::value::Value;
 
@@ -28,9 +28,12 @@ pub fn blocks(keep: fn(&Attribute) -> bool) -> &'static [NestedBlock] {
 pub fn validate(config: &Value) -> Vec<Diagnostic> {
     let blocks =
         KINDS.iter().flat_map(|kind| kind.block.instances(config).map(move |block| (kind, block)));
-    let mistakes = blocks
-        .filter_map(|(kind, (path, block))| Some((kind.validate)(block).err()?.within(&path)));
-    mistakes.collect()
+    let found = blocks.flat_map(|(kind, (path, block))| {
+        let found =
+            (kind.validate)(block).map_or_else(|error| vec![error], |()| (kind.warn)(block));
+        found.into_iter().map(move |found| found.within(&path))
+    });
+    found.collect()
 }
 
 /// Checks the blocks and the timing of a type that can wait. `waits` is `None` while unknown.

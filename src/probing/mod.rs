@@ -1,15 +1,16 @@
-//! Running probe blocks and reporting what they said, for gates, guards and `trigger_probe`.
+//! Running probe blocks and reporting what they said, for every type that waits.
 
 mod blocks;
-mod crowd;
+mod interval;
 
 pub use blocks::{STABLE_FOR, TIMEOUT, blocks, timing, validate, validate_waiting};
 
-use self::crowd::Seat;
-use super::Context;
 use crate::diagnostic::{AttributePath, Diagnostic};
-use crate::probe::{self, Ending, Failure, Kind, Probe, Timing};
+use crate::framework::Context;
+use crate::framework::channels::Seat;
+use crate::probe::{self, Ending, Failure, Kind, Observation, Outcome, Probe, Timing};
 use crate::value::Value;
+pub use interval::INTERVAL;
 
 const DEFAULT_PARALLELISM: usize = 10;
 
@@ -19,6 +20,15 @@ pub struct Probes {
     known: Vec<(AttributePath, Box<dyn Probe>)>,
     /// The first block that cannot be tried, because some of it is not known yet.
     pub unknown: Option<AttributePath>,
+    /// What each known probe saw in its last try.
+    pub observed: Vec<Observation>,
+}
+
+/// The probe of a type whose own arguments describe it.
+impl From<Box<dyn Probe>> for Probes {
+    fn from(probe: Box<dyn Probe>) -> Self {
+        Self { known: vec![(AttributePath::new(), probe)], ..Self::default() }
+    }
 }
 
 /// Probes that did not pass.
@@ -57,50 +67,45 @@ impl Probes {
         self.known.is_empty() && self.unknown.is_none()
     }
 
-    /// Runs the known probes.
-    pub async fn run(&mut self, timing: Timing) -> Option<Refusal> {
-        if self.known.is_empty() {
-            return None;
-        }
-        let probes = self.known.iter_mut().map(|(_, probe)| probe.as_mut() as &mut dyn Probe);
-        let failure = probe::wait(probes.collect(), timing).await.err()?;
-        let first = failure.shut.first().and_then(|shut| self.known.get(shut.index));
-        Some(Refusal {
-            path: first.map(|(path, _)| path.clone()).unwrap_or_default(),
-            failure,
-            crowd: 0,
-        })
-    }
-
-    /// Like [`Probes::run`], for a resource. The error is Ctrl-C.
-    pub async fn run_in(
+    /// Runs the known probes. The error is Ctrl-C.
+    pub async fn run(
         &mut self,
         context: &Context,
         timing: Timing,
     ) -> Result<Option<Refusal>, Diagnostic> {
+        if self.known.is_empty() {
+            return Ok(None);
+        }
         let seat = Seat::take(context);
-        let refusal = context.unless_stopped(self.run(timing)).await?;
-        Ok(refusal.map(|refusal| Refusal { crowd: seat.largest_crowd(), ..refusal }))
+        let probes = self.known.iter_mut().map(|(_, probe)| probe.as_mut() as &mut dyn Probe);
+        let waiting = probe::wait(probes.collect(), timing, context.for_probes());
+        let Outcome { failure, observed } = context.unless_stopped(waiting).await?;
+        self.observed = observed;
+        Ok(failure.map(|failure| {
+            let first = failure.shut.first().and_then(|shut| self.known.get(shut.index));
+            let path = first.map(|(path, _)| path.clone()).unwrap_or_default();
+            Refusal { failure, path, crowd: seat.largest_crowd() }
+        }))
     }
 }
 
 impl Refusal {
+    /// What the probes said, and what to do about a timeout.
     pub fn report(&self, titles: &Titles) -> Diagnostic {
-        let list = self.failure.list();
-        let error = match self.failure.ending {
-            Ending::Hopeless => {
-                Diagnostic::error(titles.hopeless, format!("Waiting would not help:\n{list}"))
-            }
-            Ending::TriedOnce => {
-                Diagnostic::error(titles.tried_once, format!("Not ready:\n{list}"))
-            }
+        let error = self.describe(titles);
+        if self.failure.ending == Ending::TimedOut { error.and(&self.advice()) } else { error }
+    }
+
+    /// What the probes said, for a type that has advice of its own.
+    pub fn describe(&self, titles: &Titles) -> Diagnostic {
+        let (title, lead) = match self.failure.ending {
+            Ending::Hopeless => (titles.hopeless, "Waiting would not help".to_owned()),
+            Ending::TriedOnce => (titles.tried_once, "Not ready".to_owned()),
             Ending::TimedOut => {
-                let waited = self.failure.waited();
-                Diagnostic::error(titles.timed_out, format!("Still shut after {waited}:\n{list}"))
-                    .and(&self.advice())
+                (titles.timed_out, format!("Still shut after {}", self.failure.waited()))
             }
         };
-        error.within(&self.path)
+        Diagnostic::error(title, format!("{lead}:\n{}", self.failure.list())).within(&self.path)
     }
 
     fn advice(&self) -> String {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Context, Note};
 use crate::diagnostic::Diagnostic;
-use crate::value::{Canonical, Type, Value, json};
+use crate::value::{Type, Value, json};
 
 /// The instance that a `moved` block comes from.
 pub struct Foreign<'a> {
@@ -23,16 +23,6 @@ pub struct MovedFrom(String);
 impl Note for MovedFrom {
     const KEY: &'static str = "moved_from";
     const LASTS: bool = true;
-}
-
-impl MovedFrom {
-    /// `configured`, in the form in which the recorded value was saved.
-    pub fn as_recorded<'a>(configured: Canonical<'a>, context: &Context) -> Canonical<'a> {
-        match context.notes.get::<Self>() {
-            Some(_) => configured.with_string_entries(),
-            None => configured,
-        }
-    }
 }
 
 impl Foreign<'_> {

@@ -2,10 +2,9 @@
 
 use async_trait::async_trait;
 
-use super::progress::{Progress, Step};
-use super::some_of;
+use super::rollout::{Progress, Step, some_of};
 use crate::diagnostic::{DESTROY_HINT, Diagnostic};
-use crate::resources::{Context, Phase, Plan, Resource};
+use crate::framework::{Context, Phase, Plan, Resource};
 use crate::schema::{Block, Field, Schema};
 use crate::value::Value;
 

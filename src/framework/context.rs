@@ -1,14 +1,14 @@
 //! What a resource knows besides its configuration and its state.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use http::Extensions;
 use jiff::Timestamp;
 use tokio_util::sync::CancellationToken;
 
 use super::Notes;
-use crate::clock::Clock;
+use super::channels::Channels;
 use crate::diagnostic::Diagnostic;
+use crate::probe;
 
 /// The circumstances of one call from the CLI.
 pub struct Context {
@@ -21,6 +21,11 @@ pub struct Context {
 ///
 /// It plans each change again during apply, in a new process, and the request looks the same. Only
 /// what else it has asked of the process tells the two apart.
+///
+/// - Written by the first refresh or the first apply call of a walk, for any instance.
+/// - Read wherever a plan may do what its repeat must not: fire a deferred trigger, or refuse.
+/// - Missing, and so `Unclear`, until then. Each reader then takes the side that loses nothing: a
+///   trigger stays pending, and a receipt warns in place of refusing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
     /// It has refreshed something, which it never does during apply.
@@ -34,15 +39,15 @@ pub enum Phase {
 /// One walk of the CLI's graph. A process serves several only under `--debug`.
 #[derive(Default)]
 pub struct Walk {
-    clock: Clock,
+    probes: probe::Context,
     phase: OnceLock<Phase>,
     stop: CancellationToken,
-    memory: Mutex<Extensions>,
+    channels: Mutex<Channels>,
 }
 
 impl Walk {
-    pub fn new(clock: Clock) -> Self {
-        Self { clock, ..Self::default() }
+    pub fn new(probes: probe::Context) -> Self {
+        Self { probes, ..Self::default() }
     }
 
     pub fn enter(&self, phase: Phase) {
@@ -65,16 +70,16 @@ impl Context {
     }
 
     pub fn now(&self) -> Timestamp {
-        self.walk.clock.now()
+        self.walk.probes.clock.now()
     }
 
-    /// Reads or changes the one `T` that all calls of this walk share.
-    pub fn shared<T, R>(&self, access: impl FnOnce(&mut T) -> R) -> R
-    where
-        T: Clone + Default + Send + Sync + 'static,
-    {
-        let mut memory = self.walk.memory.lock().unwrap_or_else(PoisonError::into_inner);
-        access(memory.get_or_insert_default())
+    pub fn for_probes(&self) -> &probe::Context {
+        &self.walk.probes
+    }
+
+    /// What the calls of this walk have left for each other. Other calls wait while it is held.
+    pub fn channels(&self) -> MutexGuard<'_, Channels> {
+        self.walk.channels.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Drops `work` on Ctrl-C, which closes its connections and ends its child processes.

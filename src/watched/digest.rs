@@ -7,9 +7,9 @@ use argon2::{Algorithm, Argon2, Block, Params, Version};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
-use super::random;
 use crate::blocking::Lanes;
 use crate::diagnostic::Diagnostic;
+use crate::framework::random;
 use crate::schema::Field;
 use crate::value::{Canonical, Comparison, Hash, Value};
 

@@ -1,0 +1,1 @@
+//! `terraform-provider-trigger check`: names what a plan will leave behind.

@@ -1,0 +1,20 @@
+//! Sign-ins that every probe of the process shares, so that twenty gates prompt for one key once.
+
+use std::any::{Any, TypeId};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+type Slots = BTreeMap<(TypeId, String), Arc<dyn Any + Send + Sync>>;
+
+/// Clones share their content, which is held in memory and nowhere else.
+#[derive(Clone, Default)]
+pub struct CredentialCache(Arc<Mutex<Slots>>);
+
+impl CredentialCache {
+    /// The one `T` of everyone who signs in with these `settings`. It starts as the default.
+    pub fn slot<T: Default + Send + Sync + 'static>(&self, settings: &str) -> Arc<T> {
+        let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let slot = slots.entry((TypeId::of::<T>(), settings.to_owned()));
+        Arc::clone(slot.or_insert_with(|| Arc::new(T::default()))).downcast().unwrap_or_default()
+    }
+}

@@ -1,0 +1,1 @@
+//! Signing in to a Kubernetes cluster and reading from it, for the probe and the state backend.

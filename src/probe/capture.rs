@@ -1,0 +1,1 @@
+//! `capture`: the values that a probe hands on.

@@ -1,0 +1,33 @@
+//! What a probe is given besides its own block.
+
+use tokio::sync::mpsc::UnboundedSender;
+
+use crate::clock::Clock;
+use crate::credentials::CredentialCache;
+
+#[derive(Clone, Default)]
+pub struct Context {
+    pub clock: Clock,
+    pub credentials: CredentialCache,
+    pub progress: Progress,
+}
+
+/// Where a wait says what it is waiting for. Only an action can show that to the user; the default
+/// drops it.
+#[derive(Clone, Default)]
+pub struct Progress(Option<UnboundedSender<String>>);
+
+impl Progress {
+    pub fn tell(&self, news: String) {
+        if let Some(listener) = &self.0 {
+            // A listener that has gone is no reason to end the wait.
+            let _ = listener.send(news);
+        }
+    }
+}
+
+impl From<UnboundedSender<String>> for Progress {
+    fn from(listener: UnboundedSender<String>) -> Self {
+        Self(Some(listener))
+    }
+}

@@ -1,0 +1,1 @@
+//! Paths into the JSON that a probe reads.

@@ -1,0 +1,111 @@
+//! What a gate's `override` does, and how a refusal offers one.
+
+use super::schema::{ID, OVERRIDE, PASSED, UPSTREAM};
+use super::token::{HOLDER_DIGITS, NO_HOLDER, QUESTION_DIGITS, Token};
+use crate::diagnostic::Diagnostic;
+use crate::framework::{Context, random};
+use crate::probe::KINDS;
+use crate::value::Value;
+use crate::watched::{fingerprint, hash_of};
+
+/// What a gate's `override` does to the question that it has now.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    NotGiven,
+    Valid,
+    /// It is for another question, or the question is not known yet.
+    Mismatched,
+    Spent,
+}
+
+pub fn remember(gate: &Value, context: &Context) {
+    let used = OVERRIDE.of(gate).as_str().filter(|token| !token.ends_with(&holder_of(gate)));
+    context.channels().spent_tokens.extend(used.map(str::to_owned));
+}
+
+pub fn standing(
+    prior: Option<&Value>,
+    config: &Value,
+    context: &Context,
+) -> Result<Standing, Diagnostic> {
+    let token = OVERRIDE.read(config)?.map(|Token(token)| token).unwrap_or_default();
+    let Some((asked, holder)) = token.split_once('-') else {
+        return Ok(Standing::NotGiven);
+    };
+    if question(config).as_deref() != Some(asked) {
+        return Ok(Standing::Mismatched);
+    }
+    let is_fresh = match prior {
+        Some(prior) if *PASSED.of(prior) == Value::Bool(true) => holder == holder_of(prior),
+        _ => !context.channels().spent_tokens.contains(&token),
+    };
+    Ok(if is_fresh { Standing::Valid } else { Standing::Spent })
+}
+
+/// Adds to a refusal the way to pass regardless.
+pub fn offer(
+    refusal: Diagnostic,
+    standing: Standing,
+    prior: Option<&Value>,
+    config: &Value,
+) -> Diagnostic {
+    let refusal = match standing {
+        Standing::Mismatched => {
+            refusal.and("The \"override\" that is set is for another \"upstream\" or other probes.")
+        }
+        Standing::Spent => {
+            refusal.and("The \"override\" that is set has been used, and works only once.")
+        }
+        Standing::NotGiven | Standing::Valid => refusal,
+    };
+    let holder = prior
+        .map(holder_of)
+        .or_else(|| Some(format!("{NO_HOLDER}{:.HOLDER_DIGITS$}", random::id().ok()?)));
+    refusal.and(&match question(config).zip(holder) {
+        Some((question, holder)) => format!(
+            "To pass this once without the probes, as for a rollback or a hotfix, set on the gate:\n\n  \
+             override = \"{question}-{holder}\""
+        ),
+        None => "To pass without the probes, set enabled = false. There is no \"override\" for values \
+                 that are not known until apply."
+            .to_owned(),
+    })
+}
+
+pub fn overridden() -> Diagnostic {
+    Diagnostic::warning(
+        "The gate is overridden",
+        "It passes without trying its probes. The token works only this once, so you can remove it afterwards.",
+    )
+    .at(OVERRIDE.name())
+}
+
+/// Under `create_before_destroy`, apply creates the new gate without showing the old one. It must
+/// then honour any token for its question, so the plan warns of one that should not count.
+pub fn leftover(standing: Standing, config: &Value) -> Option<Diagnostic> {
+    let may_match = standing == Standing::Mismatched && question(config).is_none();
+    (may_match || standing == Standing::Spent).then(|| {
+        Diagnostic::warning(
+            "An old \"override\" is still set",
+            "Remove it. If this gate inherits create_before_destroy, apply cannot tell that the token \
+             has been used, and skips the wait should \"upstream\" be the one that it was for.",
+        )
+        .at(OVERRIDE.name())
+    })
+}
+
+fn holder_of(gate: &Value) -> String {
+    fingerprint(ID.of(gate).as_str(), HOLDER_DIGITS)
+}
+
+fn question(config: &Value) -> Option<String> {
+    let targets = KINDS.iter().flat_map(|kind| {
+        kind.block.instances(config).map(|(_, block)| {
+            hash_of(&Value::List(vec![kind.block.name.into(), (kind.target)(block)]))
+        })
+    });
+    let mut parts = targets.collect::<Option<Vec<_>>>()?;
+    parts.sort();
+    parts.push(hash_of(UPSTREAM.of(config))?);
+    Some(fingerprint(parts.iter().map(String::as_str), QUESTION_DIGITS))
+}

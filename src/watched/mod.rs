@@ -1,0 +1,100 @@
+//! A watched value: an argument whose changes a trigger, gate, guard or rotation acts on.
+//!
+//! What counts as a change is decided here, so that all four agree. A secret is watched through its
+//! [`digest`] instead.
+
+pub mod digest;
+mod fingerprint;
+mod marks;
+mod unmatched;
+
+pub use fingerprint::{fingerprint, hash_of};
+
+use crate::diagnostic::Diagnostic;
+use crate::framework::{Context, Leniency, MovedFrom, Plan};
+use crate::schema::Field;
+use crate::value::{Canonical, Comparison, Hash, Path, Resources, Value};
+
+/// Its methods take whole instances, and look at the one argument.
+pub struct Watched {
+    field: Field<Value>,
+    resources: Resources,
+    ignore: Vec<Path>,
+    was_recorded_as_text: bool,
+}
+
+impl Watched {
+    /// `resources` says which objects in the value get the allowances of a whole resource.
+    pub const fn new(field: Field<Value>, resources: Resources) -> Self {
+        Self { field, resources, ignore: Vec::new(), was_recorded_as_text: false }
+    }
+
+    pub fn ignoring(self, ignore: Vec<Path>) -> Self {
+        Self { ignore, ..self }
+    }
+
+    /// Allows for a value that another type recorded, before a `moved` block.
+    pub fn as_recorded_in(self, context: &Context) -> Self {
+        Self { was_recorded_as_text: context.notes.get::<MovedFrom>().is_some(), ..self }
+    }
+
+    pub fn compare(&self, config: &Value, prior: &Value) -> Comparison {
+        let current = self.reduce(config);
+        let current =
+            if self.was_recorded_as_text { current.with_string_entries() } else { current };
+        current.compare(&Canonical::new(self.field.of(prior), &self.ignore))
+    }
+
+    /// The hash, unless a part that counts is unknown or may yet be filled in.
+    pub fn hash(&self, instance: &Value) -> Option<Hash> {
+        self.reduce(instance).hash()
+    }
+
+    /// The value of a `hash` attribute.
+    pub fn hash_or_unknown(&self, instance: &Value) -> Value {
+        self.hash(instance).map_or(Value::UNKNOWN, Value::from)
+    }
+
+    /// Leaves open the nulls of each resource that is yet to be created. The plan that apply
+    /// repeats would otherwise differ from this one.
+    pub fn blur_unset(&self, plan: &mut Plan) {
+        let value = plan.planned.get_mut(self.field.name());
+        if value.is_some_and(|value| self.resources.blur_unset(value)) {
+            plan.leniency.push(Leniency::UnsetAttributes);
+        }
+    }
+
+    /// Plans no update where a refresh has only filled in a resource's nulls.
+    pub fn overlook_refresh(&self, plan: &mut Plan, prior: &Value) {
+        let (now, before) = (self.field.of(&plan.planned), self.field.of(prior));
+        let is_same = |resources| {
+            Canonical::with_resources(now, &[], resources).compare(&Canonical::new(before, &[]))
+                == Comparison::Same
+        };
+        if now.own_type() == before.own_type()
+            && !is_same(Resources::None)
+            && is_same(self.resources)
+        {
+            plan.planned.copy_from(prior, &[self.field.name()]);
+        }
+    }
+
+    /// Plans the recorded value in place of the configured one. `cure` says how to keep entries
+    /// sensitive, should the CLI be unable to.
+    pub fn keep(&self, plan: &mut Plan, prior: &Value, cure: &str) {
+        let recorded = self.field.of(prior);
+        plan.warnings.extend(marks::warn_if_lost(recorded, self.field.of(&plan.planned), cure));
+        plan.leniency.extend(recorded.is_null().then_some(Leniency::KeptNull));
+        plan.planned.copy_from(prior, &[self.field.name()]);
+    }
+
+    /// Warns of ignored paths that are in neither value: most likely typing mistakes.
+    pub fn unmatched(&self, config: &Value, prior: Option<&Value>) -> Option<Diagnostic> {
+        let recorded = prior.map_or(&Value::Null, |prior| self.field.of(prior));
+        unmatched::warn(self.field.name(), &self.ignore, self.field.of(config), recorded)
+    }
+
+    fn reduce<'a>(&self, instance: &'a Value) -> Canonical<'a> {
+        Canonical::with_resources(self.field.of(instance), &self.ignore, self.resources)
+    }
+}
