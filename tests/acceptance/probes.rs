@@ -16,7 +16,7 @@ mod validate;
 
 use std::net::TcpListener;
 
-use support::server::free_port;
+use support::server::reserve_port;
 use support::{Project, Reply, Server};
 
 use crate::gate;
@@ -35,7 +35,7 @@ fn a_gate_waits_until_every_probe_passes() {
     let mut answers = [Reply::status(503), Reply::status(404), Reply::ok("starting")].into_iter();
     let server =
         Server::start(move |_| answers.next().unwrap_or_else(|| Reply::ok("status: ready")));
-    let port = free_port();
+    let port = reserve_port();
     let project = Project::new(&gate(&format!(
         "interval = \"20ms\"\ntcp {{ address = \"127.0.0.1:{port}\" }}\nfile {{ path = \"ready\" }}\n{}",
         http(&server.url("/up"), "body_contains = \"status\"\nbody_matches = \"(?i)READY$\""),

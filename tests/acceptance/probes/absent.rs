@@ -14,7 +14,7 @@ fn only_a_refusal_or_a_missing_file_passes() {
     let file = |path: &str| absent("file", &format!("path = \"{path}\""));
 
     let tried = Trial::new(&[
-        ("refused", tcp(free_port())),
+        ("refused", tcp(reserve_port())),
         ("listening", tcp(server.port())),
         ("gone", file("lock")),
         ("there", file("main.tf")),

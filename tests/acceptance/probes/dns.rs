@@ -39,7 +39,8 @@ fn a_record_must_exist_and_have_every_value() {
     let of = |name, ty: &str, values: &str| {
         dns(&server, name, &format!("type = \"{ty}\"\nvalues = [{values}]"))
     };
-    let dead = format!("dns {{\nname = \"api.test\"\nserver = \"127.0.0.1:{}\"\n}}", free_port());
+    let dead =
+        format!("dns {{\nname = \"api.test\"\nserver = \"127.0.0.1:{}\"\n}}", reserve_port());
 
     let tried = Trial::new(&[
         ("any", dns(&server, "v6.test.", "")),

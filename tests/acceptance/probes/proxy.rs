@@ -33,7 +33,7 @@ fn a_proxy_is_used_for_everything_but_loopback() {
 
 #[test]
 fn a_dead_proxy_is_blamed_and_not_the_target() {
-    let address = format!("127.0.0.1:{}", free_port());
+    let address = format!("127.0.0.1:{}", reserve_port());
     let tried = through(&format!("http://me:proxy-secret@{address}"));
     for name in ["http", "https"] {
         tried

@@ -157,7 +157,7 @@ mod openssl {
     }
 
     fn serve(project: &Project, options: &str) -> (Running, String) {
-        let address = format!("127.0.0.1:{}", free_port());
+        let address = format!("127.0.0.1:{}", reserve_port());
         let server = command(project, &format!("s_server -www -accept {address} {options}"));
         let mut server = Running::start(server, project.path("unused.log"));
         server.until("it listens", |_| TcpStream::connect(&address).is_ok());

@@ -1,9 +1,10 @@
 //! A loopback HTTP server that answers by a closure and remembers what it was asked.
 
 use std::convert::Infallible;
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
-use std::{future, io, thread};
+use std::{future, io, mem, thread};
 
 use bytes::Bytes;
 use futures_util::stream;
@@ -12,7 +13,7 @@ use http_body_util::{BodyExt, Full, StreamBody};
 use hyper::body::{Frame, Incoming};
 use hyper::server::conn::{http1, http2};
 use hyper_util::rt::{TokioExecutor, TokioIo};
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::oneshot;
 use tokio_rustls::TlsAcceptor;
 
@@ -213,7 +214,25 @@ impl Listener {
     }
 }
 
-/// A loopback port that nothing listens on at the moment.
+/// A loopback port that nothing listens on, and that is the caller's until this process ends.
+///
+/// It is below the range from which systems pick a port unasked. Test processes keep out of each
+/// other's way by holding its twin, so the port itself is free for any server, TCP or UDP.
+pub fn reserve_port() -> u16 {
+    const PORTS: Range<u16> = 20_000..26_000;
+    let claim = |port: u16| {
+        let twin = UdpSocket::bind((Ipv4Addr::LOCALHOST, port + PORTS.len() as u16)).ok()?;
+        // Another program may have it. Binding without listening lets nobody connect meanwhile.
+        let trial = TcpSocket::new_v4().unwrap();
+        trial.set_reuseaddr(cfg!(unix)).unwrap();
+        trial.bind((Ipv4Addr::LOCALHOST, port).into()).ok()?;
+        mem::forget(twin);
+        Some(port)
+    };
+    PORTS.into_iter().find_map(claim).expect("every port for tests is taken")
+}
+
+/// The former name of [`reserve_port`].
 pub fn free_port() -> u16 {
-    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    reserve_port()
 }
