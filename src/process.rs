@@ -33,6 +33,13 @@ pub const OUTPUT_LIMIT: usize = 1 << 20;
 /// How long pipes are read after an exit. A daemon that left the group may never close them.
 const LAST_WORDS: Duration = Duration::from_millis(100);
 
+/// One of the two streams that a process writes to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pipe {
+    Stdout,
+    Stderr,
+}
+
 /// A command with no input and its output discarded: ours leads into the CLI's log.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
@@ -45,13 +52,19 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
 
 /// Runs `command`, and ends whatever it leaves running. `listen` is given what it writes to the
 /// streams that are piped, as that comes.
-pub async fn status(command: Command, mut listen: impl FnMut(&[u8])) -> io::Result<ExitStatus> {
+pub async fn status(
+    command: Command,
+    mut listen: impl FnMut((Pipe, Bytes)),
+) -> io::Result<ExitStatus> {
     let mut group = spawn(command).await?;
     let (stdout, stderr) = group.take_pipes();
-    let mut output = select(chunks(stdout), chunks(stderr));
+    let mut output = select(
+        chunks(stdout).map(|chunk| (Pipe::Stdout, chunk)),
+        chunks(stderr).map(|chunk| (Pipe::Stderr, chunk)),
+    );
     let mut listening = pin!(async {
         while let Some(chunk) = output.next().await {
-            listen(&chunk);
+            listen(chunk);
         }
     });
     let mut waiting = pin!(group.wait());

@@ -1,1 +1,130 @@
-//! `capture`: the values that a probe hands on.
+//! `capture`: values that a probe takes from the JSON it was sent, and hands on by name.
+
+use std::collections::BTreeMap;
+
+use super::json::{Json, JsonPath};
+use super::{Observation, Report};
+use crate::diagnostic::Diagnostic;
+use crate::schema::Field;
+use crate::value::Value;
+use crate::verdict::{Shut, Verdict};
+
+/// The argument, which is the same on every probe that has it.
+pub const CAPTURE: Field<BTreeMap<String, JsonPath>> = Field::optional(
+    "capture",
+    "Names for `captured`, each with a path in the JSON. The probe is shut while one is null or empty.",
+);
+
+/// The paths of a block's `capture`, by name.
+pub struct Capture(BTreeMap<String, JsonPath>);
+
+/// The target of `block`, given the `rest` of it. Where nothing is captured that is `rest` itself,
+/// so that a gate from before this argument is not armed.
+pub fn target(block: &Value, rest: Value) -> Value {
+    let capture = CAPTURE.of(block);
+    if capture.is_unknown() {
+        return Value::List(vec![rest, capture.clone()]);
+    }
+    let mut paths = capture.entries().cloned().unwrap_or_default();
+    paths.retain(|_, path| !path.is_null());
+    if paths.is_empty() { rest } else { Value::List(vec![rest, Value::Map(paths)]) }
+}
+
+impl Capture {
+    /// Reads the argument from a wholly known block.
+    pub fn new(block: &Value) -> Result<Self, Diagnostic> {
+        Ok(Self(CAPTURE.read(block)?.unwrap_or_default()))
+    }
+
+    /// Whether nothing is to be captured.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The values that are in `document`, and a pass if all are. A reason calls the document
+    /// `what`, as in "the body", and names a path but never a value.
+    pub fn take(&self, document: Json<'_>, what: &str) -> Report {
+        let (mut values, mut verdict) = (BTreeMap::new(), Ok(()));
+        for (name, path) in &self.0 {
+            match value_at(document, path, what) {
+                Ok(value) => drop(values.insert(name.clone(), value)),
+                Err(shut) => verdict = verdict.and(Err(shut)),
+            }
+        }
+        let observed =
+            if self.is_empty() { Observation::Nothing } else { Observation::Values(values) };
+        Report { verdict, observed }
+    }
+}
+
+/// A path with `*` gives a list however many it finds, so that its readers can rely on the shape.
+fn value_at(document: Json<'_>, path: &JsonPath, what: &str) -> Verdict<String> {
+    let found = document.find(path).into_iter().map(|found| found.filter(|it| !it.is_empty()));
+    let found: Vec<_> = found
+        .collect::<Option<_>>()
+        .ok_or_else(|| Shut::not_yet(format!("{what} has nothing to capture at {path}")))?;
+    match found.as_slice() {
+        _ if path.has_star() => {
+            let items = found.iter().map(|item| item.compact());
+            let list = items.reduce(|list, item| list + "," + &item);
+            Ok(format!("[{}]", list.unwrap_or_default()))
+        }
+        [only] => Ok(only.text()),
+        several => Err(Shut::not_yet(format!("{what} has {} values at {path}", several.len()))
+            .with_cure("Select by a key that only one item has, or capture the whole list.")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::value::literal;
+
+    const DOCUMENT: &str = r#"{"id": "secret", "port": 0, "blank": "", "none": null, "tags": {},
+        "at": [{"type": "IP", "is": "a"}, {"type": "IP", "is": "b"}, {"type": "DNS", "is": "c"}]}"#;
+
+    fn take(paths: serde_json::Value) -> (serde_json::Value, Verdict) {
+        let capture = Capture::new(&literal(json!({ "capture": paths }))).unwrap();
+        let report = capture.take(Json::parse(DOCUMENT.as_bytes(), "", "").unwrap(), "the body");
+        let Observation::Values(values) = report.observed else { panic!("no values") };
+        (json!(values), report.verdict)
+    }
+
+    #[test]
+    fn scalars_come_as_text_and_the_rest_as_json() {
+        let paths =
+            json!({"a": "id", "b": "port", "c": "at[type=DNS].is", "d": "at[2]", "e": "at[*].is"});
+        let values = json!({
+            "a": "secret", "b": "0", "c": "c", "d": r#"{"type":"DNS","is":"c"}"#, "e": r#"["a","b","c"]"#,
+        });
+        assert_eq!(take(paths), (values, Ok(())));
+    }
+
+    #[test]
+    fn a_missing_value_shuts_the_probe_and_the_others_are_still_given() {
+        for path in ["missing", "blank", "none", "tags", "at[*].missing", "at[type=MX].is"] {
+            let shut = Shut::not_yet(format!("the body has nothing to capture at {path}"));
+            assert_eq!(take(json!({"a": path, "b": "id"})), (json!({"b": "secret"}), Err(shut)));
+        }
+    }
+
+    #[test]
+    fn a_selection_of_several_is_not_guessed_at() {
+        let (values, verdict) = take(json!({"ip": "at[type=IP].is"}));
+        assert_eq!(values, json!({}));
+        assert_eq!(verdict.unwrap_err().reason, "the body has 2 values at at[type=IP].is");
+    }
+
+    #[test]
+    fn the_target_changes_only_with_what_is_captured() {
+        let of = |capture| target(&literal(json!({ "capture": capture })), "url".into());
+        for nothing in [json!(null), json!({}), json!({"a": null})] {
+            assert_eq!(of(nothing), "url".into());
+        }
+        assert_ne!(of(json!({"a": "x"})), of(json!({"a": "y"})));
+        assert_ne!(of(json!({"a": "x"})), of(json!({"b": "x"})));
+        assert!(!of(json!("?")).is_wholly_known() && !of(json!({"a": "?"})).is_wholly_known());
+    }
+}

@@ -4,14 +4,17 @@ mod diagnosis;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::process::Stdio;
+use std::process::{ExitStatus, Stdio};
 
 use async_trait::async_trait;
+use bytes::Bytes;
 
+use super::capture::{self, CAPTURE, Capture};
+use super::json::Json;
 use super::output::{self, Tail};
 use super::{Context, Kind, Probe, Report};
 use crate::blocking::Lanes;
-use crate::process;
+use crate::process::{self, OUTPUT_LIMIT, Pipe};
 use crate::schema::{Argument, Block, Field, NestedBlock};
 use crate::value::{Type, Value};
 use crate::verdict::{Shut, Verdict};
@@ -24,11 +27,19 @@ pub const KIND: Kind = Kind {
             description: "Passes when a program exits with 0. It runs without a shell. Whatever it \
                           started is ended when it exits, on timeout and on Ctrl-C. A program that \
                           cannot be started is an error at once. Its target is `argv` and `dir`.",
-            attributes: &[ARGV.attribute, DIR.attribute, ENV.attribute, SHOW_OUTPUT.attribute],
+            attributes: &[
+                ARGV.attribute,
+                DIR.attribute,
+                ENV.attribute,
+                CAPTURE.attribute,
+                SHOW_OUTPUT.attribute,
+            ],
             blocks: &[],
         },
     },
-    target: |block| Value::List(vec![ARGV.of(block).clone(), DIR.of(block).clone()]),
+    target: |block| {
+        capture::target(block, Value::List(vec![ARGV.of(block).clone(), DIR.of(block).clone()]))
+    },
     expectations: &[],
     validate: |_| Ok(()),
     warn: |_| Vec::new(),
@@ -37,6 +48,7 @@ pub const KIND: Kind = Kind {
             argv: ARGV.get(block)?,
             dir: DIR.read(block)?,
             env: ENV.read(block)?.unwrap_or_default(),
+            capture: Capture::new(block)?,
             show_output: SHOW_OUTPUT.read(block)?.unwrap_or_default(),
             printed: Tail::default(),
         }))
@@ -58,6 +70,7 @@ struct CommandProbe {
     argv: Argv,
     dir: Option<PathBuf>,
     env: BTreeMap<String, String>,
+    capture: Capture,
     show_output: bool,
     /// From the last try. Without `show_output` it holds only stderr, to find a cure by.
     printed: Tail,
@@ -71,8 +84,21 @@ impl Probe for CommandProbe {
         format!("command {}", words.next().unwrap_or_default())
     }
 
+    fn captures(&self) -> bool {
+        !self.capture.is_empty()
+    }
+
     async fn check(&mut self, _: &Context) -> Report {
-        self.ask().await.into()
+        let (status, stdout) = match self.run().await {
+            Ok(ended) => ended,
+            Err(shut) => return Err(shut).into(),
+        };
+        let Report { mut verdict, observed } =
+            self.take(&stdout).unwrap_or_else(|shut| Err(shut).into());
+        if !status.success() {
+            verdict = Err(diagnosis::failed(status, &self.printed.text()));
+        }
+        Report { verdict: verdict.map_err(|shut| self.with_output(shut)), observed }
     }
 
     fn unfinished(&self) -> Option<Shut> {
@@ -81,11 +107,12 @@ impl Probe for CommandProbe {
 }
 
 impl CommandProbe {
-    async fn ask(&mut self) -> Verdict {
+    /// How the program ended, and the start of its standard output.
+    async fn run(&mut self) -> Verdict<(ExitStatus, Vec<u8>)> {
         self.printed = Tail::default();
         let mut command = process::command(&self.argv.program);
         command.args(&self.argv.arguments).envs(&self.env).stderr(Stdio::piped());
-        if self.show_output {
+        if self.show_output || self.captures() {
             command.stdout(Stdio::piped());
         }
         if let Some(dir) = &self.dir {
@@ -98,15 +125,35 @@ impl CommandProbe {
             }
             command.current_dir(dir);
         }
-        match process::status(command, |chunk| self.printed.push(chunk)).await {
-            Ok(status) if status.success() => Ok(()),
-            Ok(status) => Err(self.with_output(diagnosis::failed(status, &self.printed.text()))),
+        let mut stdout = Vec::new();
+        let listen = |(pipe, chunk): (Pipe, Bytes)| {
+            if pipe == Pipe::Stdout && stdout.len() < OUTPUT_LIMIT {
+                stdout.extend_from_slice(&chunk);
+            }
+            if pipe == Pipe::Stderr || self.show_output {
+                self.printed.push(&chunk);
+            }
+        };
+        match process::status(command, listen).await {
+            Ok(status) => Ok((status, stdout)),
             Err(error) => {
                 let script = self.dir.clone().unwrap_or_default().join(&self.argv.program);
                 let exists = STATS.run(move || script.metadata()).await.is_ok();
                 Err(diagnosis::not_started(&error, &self.argv.program, exists))
             }
         }
+    }
+
+    fn take(&self, stdout: &[u8]) -> Verdict<Report> {
+        const CURE: &str = "Have it print one JSON value, and all else on its standard error.";
+        if !self.captures() {
+            return Ok(Ok(()).into());
+        }
+        if stdout.len() >= OUTPUT_LIMIT {
+            return Err(Shut::not_yet("its output is 1 MiB or more, too large to read as JSON")
+                .with_cure("Have it print only what \"capture\" needs."));
+        }
+        Ok(self.capture.take(Json::parse(stdout, "its output", CURE)?, "its output"))
     }
 
     fn with_output(&self, shut: Shut) -> Shut {

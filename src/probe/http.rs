@@ -2,7 +2,6 @@
 
 mod arguments;
 mod body;
-mod json;
 mod schema;
 
 use async_trait::async_trait;
@@ -12,7 +11,7 @@ use reqwest::{Response, StatusCode, Url};
 use self::body::BodyChecks;
 use self::schema::{BODY, FOLLOW_REDIRECTS, HEADERS, HEADERS_WO, METHOD, SHOW_OUTPUT, STATUS, URL};
 use super::output::{self, Tail};
-use super::{Context, Kind, Probe, Report};
+use super::{Context, Kind, Probe, Report, capture};
 use crate::diagnostic::Diagnostic;
 use crate::net::{self, CertificateRequest, Purpose, Request, TlsOptions};
 use crate::schema::NestedBlock;
@@ -21,7 +20,7 @@ use crate::verdict::{Shut, Verdict};
 
 pub const KIND: Kind = Kind {
     block: NestedBlock { name: "http", repeats: true, block: &schema::BLOCK },
-    target: |block| net::without_login(URL.of(block)),
+    target: |block| capture::target(block, net::without_login(URL.of(block))),
     expectations: &["status", "json", "body_contains", "body_matches"],
     validate: schema::validate,
     warn: |_| Vec::new(),
@@ -84,14 +83,21 @@ impl Probe for HttpProbe {
         true
     }
 
+    fn captures(&self) -> bool {
+        self.checks.captures()
+    }
+
     async fn check(&mut self, _: &Context) -> Report {
-        self.ask().await.into()
+        match self.ask().await {
+            Ok(answer) => self.judge(&answer),
+            Err(shut) => Err(shut).into(),
+        }
     }
 
     fn unfinished(&self) -> Option<Shut> {
         let answer = self.answer.as_ref()?;
         if !self.passes(answer.status) {
-            return self.judge(answer).err();
+            return self.judge(answer).verdict.err();
         }
         let shut = Shut::not_yet("the body has not ended, and does not pass so far");
         Some(self.with_output(shut, answer))
@@ -99,7 +105,7 @@ impl Probe for HttpProbe {
 }
 
 impl HttpProbe {
-    async fn ask(&mut self) -> Verdict {
+    async fn ask(&mut self) -> Verdict<Answer> {
         self.answer = None;
         let client = net::client_for(self.purpose, &self.tls)?;
         let is_final = |status| !self.follow_redirects || self.passes(status);
@@ -109,25 +115,23 @@ impl HttpProbe {
         let answer = self.answer.insert(Answer::new(&response, &self.request.url));
         if passes && !self.checks.is_empty() {
             self.checks.read(response, &mut answer.body).await?;
-        } else if !passes && self.show_output {
+        } else if !passes && (self.show_output || self.checks.captures()) {
             // The status has decided, so a body that breaks off changes nothing.
             let _ = self.checks.read(response, &mut answer.body).await;
         }
-        let answer = std::mem::take(answer);
-        self.judge(&answer)
+        Ok(std::mem::take(answer))
     }
 
     fn passes(&self, status: StatusCode) -> bool {
         self.statuses.as_ref().map_or(status.is_success(), |listed| listed.contains(&status))
     }
 
-    fn judge(&self, answer: &Answer) -> Verdict {
-        let verdict = if self.passes(answer.status) {
-            self.checks.judge(&answer.body)
-        } else {
-            Err(self.wrong_status(answer))
-        };
-        verdict.map_err(|shut| self.with_output(answer.blame_redirect(shut), answer))
+    fn judge(&self, answer: &Answer) -> Report {
+        let Report { verdict, observed } = self.checks.judge(&answer.body);
+        let verdict =
+            if self.passes(answer.status) { verdict } else { Err(self.wrong_status(answer)) };
+        let verdict = verdict.map_err(|shut| self.with_output(answer.blame_redirect(shut), answer));
+        Report { verdict, observed }
     }
 
     fn wrong_status(&self, answer: &Answer) -> Shut {
@@ -155,7 +159,7 @@ impl HttpProbe {
         }
         let body = Tail::of(&answer.body).show("body");
         if self.passes(answer.status) {
-            shut.with_evidence(format!("{}\n{body}", self.checks.expected()))
+            shut.with_evidence(self.checks.expected() + &body)
         } else {
             shut.with_evidence(body)
         }

@@ -41,6 +41,36 @@ impl Path {
             next.collect()
         })
     }
+
+    /// The steps of `text`, for a kind of path that has more forms than this one.
+    ///
+    /// `plain` makes a step of a key, or of `None` for `*`. `other` is given what follows a `[` that
+    /// starts neither, and returns its step and what follows the `]`.
+    pub fn parse_steps<S>(
+        text: &str,
+        plain: impl Fn(Option<String>) -> S,
+        other: impl Fn(&str) -> Option<(S, &str)>,
+    ) -> Option<Vec<S>> {
+        let (mut steps, mut rest) = (Vec::new(), text);
+        while steps.is_empty() || !rest.is_empty() {
+            let made = |(key, after)| (plain(key), after);
+            let (step, after) = match rest.strip_prefix('[') {
+                Some(inside) => bracketed(inside).map(made).or_else(|| other(inside))?,
+                None if steps.is_empty() => made(bare(rest)?),
+                None => made(bare(rest.strip_prefix('.')?)?),
+            };
+            steps.push(step);
+            rest = after;
+        }
+        Some(steps)
+    }
+
+    /// The content of the quoted string that `text` starts with, and what follows it.
+    pub fn split_quoted(text: &str) -> Option<(String, &str)> {
+        let mut strings = serde_json::Deserializer::from_str(text).into_iter::<String>();
+        let content = text.starts_with('"').then(|| strings.next())??.ok()?;
+        Some((content, text.get(strings.byte_offset()..)?))
+    }
 }
 
 impl Step {
@@ -60,7 +90,8 @@ impl FromStr for Path {
     type Err = InvalidPath;
 
     fn from_str(text: &str) -> Result<Self, InvalidPath> {
-        let steps = parse_steps(text).ok_or_else(|| InvalidPath(text.to_owned()))?;
+        let steps = Self::parse_steps(text, |key| key.map_or(Step::Any, Step::Key), |_| None)
+            .ok_or_else(|| InvalidPath(text.to_owned()))?;
         Ok(Self { text: text.to_owned(), steps })
     }
 }
@@ -71,43 +102,23 @@ impl fmt::Display for Path {
     }
 }
 
-fn parse_steps(text: &str) -> Option<Vec<Step>> {
-    let (first, mut rest) = match text.strip_prefix('[') {
-        Some(inside) => bracketed(inside)?,
-        None => bare(text)?,
-    };
-    let mut steps = vec![first];
-    while !rest.is_empty() {
-        let (step, after) = match rest.strip_prefix('[') {
-            Some(inside) => bracketed(inside)?,
-            None => bare(rest.strip_prefix('.')?)?,
-        };
-        steps.push(step);
-        rest = after;
-    }
-    Some(steps)
-}
-
-fn bare(text: &str) -> Option<(Step, &str)> {
+fn bare(text: &str) -> Option<(Option<String>, &str)> {
     let (name, rest) = text.split_at(text.find(['.', '[']).unwrap_or(text.len()));
     let needs_quotes = |c: char| c.is_whitespace() || "]*\"',".contains(c);
     match name {
-        "*" => Some((Step::Any, rest)),
+        "*" => Some((None, rest)),
         _ if name.is_empty() || name.contains(needs_quotes) => None,
-        _ => Some((Step::Key(name.to_owned()), rest)),
+        _ => Some((Some(name.to_owned()), rest)),
     }
 }
 
-fn bracketed(text: &str) -> Option<(Step, &str)> {
-    if text.starts_with('"') {
-        let mut strings = serde_json::Deserializer::from_str(text).into_iter::<String>();
-        let key = strings.next()?.ok()?;
-        let rest = text.get(strings.byte_offset()..)?.strip_prefix(']')?;
-        return Some((Step::Key(key), rest));
+fn bracketed(text: &str) -> Option<(Option<String>, &str)> {
+    if let Some((key, rest)) = Path::split_quoted(text) {
+        return Some((Some(key), rest.strip_prefix(']')?));
     }
     match text.split_once(']')? {
-        ("*", rest) => Some((Step::Any, rest)),
-        (index, rest) => Some((Step::Key(index.parse::<usize>().ok()?.to_string()), rest)),
+        ("*", rest) => Some((None, rest)),
+        (index, rest) => Some((Some(index.parse::<usize>().ok()?.to_string()), rest)),
     }
 }
 
@@ -137,7 +148,7 @@ mod tests {
     fn mistakes_are_refused() {
         for text in [
             "", ".", "a.", "a..b", "a[", "a[]", "a[-1]", "a[b]", "a['b']", "a[0]b", "a*", "**",
-            "a b", "a,b", "a.[0]",
+            "a b", "a,b", "a.[0]", "a[b=c]",
         ] {
             assert!(text.parse::<Path>().is_err(), "{text}");
         }

@@ -7,10 +7,12 @@ use regex::bytes::Regex;
 use reqwest::Response;
 use tokio::time::{Instant, timeout_at};
 
-use super::json::Expectations;
 use super::schema::{BODY_CONTAINS, BODY_MATCHES, JSON};
 use crate::diagnostic::Diagnostic;
 use crate::net::{self, BODY_LIMIT};
+use crate::probe::Report;
+use crate::probe::capture::Capture;
+use crate::probe::json::{Expectations, Json};
 use crate::probe::output::quote;
 use crate::value::Value;
 use crate::verdict::{Shut, Verdict};
@@ -21,7 +23,8 @@ const LOOK_INTERVAL: Duration = Duration::from_millis(100);
 pub struct BodyChecks {
     contains: Option<String>,
     matches: Option<Regex>,
-    json: Option<Expectations>,
+    json: Expectations,
+    capture: Capture,
 }
 
 impl BodyChecks {
@@ -29,12 +32,17 @@ impl BodyChecks {
         Ok(Self {
             contains: BODY_CONTAINS.read(block)?,
             matches: BODY_MATCHES.read(block)?,
-            json: JSON.read(block)?.filter(|json| !json.0.is_empty()),
+            json: JSON.read(block)?.unwrap_or(Expectations(Vec::new())),
+            capture: Capture::new(block)?,
         })
     }
 
     pub fn is_empty(&self) -> bool {
-        self.contains.is_none() && self.matches.is_none() && self.json.is_none()
+        self.contains.is_none() && self.matches.is_none() && !self.needs_json()
+    }
+
+    pub fn captures(&self) -> bool {
+        !self.capture.is_empty()
     }
 
     /// Reads into `body` until it ends, reaches the limit, or passes whatever may follow.
@@ -55,7 +63,26 @@ impl BodyChecks {
         Ok(())
     }
 
-    pub fn judge(&self, body: &[u8]) -> Verdict {
+    pub fn judge(&self, body: &[u8]) -> Report {
+        let report = self.judge_json(body).unwrap_or_else(|shut| Err(shut).into());
+        Report { verdict: self.judge_text(body).and(report.verdict), ..report }
+    }
+
+    fn judge_json(&self, body: &[u8]) -> Verdict<Report> {
+        const CURE: &str = "If the service is up, check the path in \"url\" and the Accept header.";
+        if !self.needs_json() {
+            return Ok(Ok(()).into());
+        }
+        if body.len() >= BODY_LIMIT {
+            return Err(Shut::not_yet("the body is 1 MiB or more, too large to read as JSON")
+                .with_cure("Ask for less, or check it with a command probe."));
+        }
+        let document = Json::parse(body, "the body", CURE)?;
+        let taken = self.capture.take(document, "the body");
+        Ok(Report { verdict: self.json.judge(document, "the body").and(taken.verdict), ..taken })
+    }
+
+    fn judge_text(&self, body: &[u8]) -> Verdict {
         let mismatch = |reason: &str, argument: &str| {
             Err(Shut::not_yet(reason).with_cure(format!(
                 "If the service is up, compare \"{argument}\" with what it sends. Case and line \
@@ -68,24 +95,23 @@ impl BodyChecks {
         if self.matches.as_ref().is_some_and(|pattern| !pattern.is_match(body)) {
             return mismatch("the body does not match the expected pattern", BODY_MATCHES.name());
         }
-        match &self.json {
-            Some(_) if body.len() >= BODY_LIMIT => {
-                Err(Shut::not_yet("the body is 1 MiB or more, too large to read as JSON")
-                    .with_cure("Ask for less, or check it with a command probe."))
-            }
-            Some(json) => json.judge(body),
-            None => Ok(()),
-        }
+        Ok(())
     }
 
     /// What is asked for, for `show_output`.
     pub fn expected(&self) -> String {
         let contains = self.contains.iter().map(|text| format!("the text {text:?}"));
         let matches = self.matches.iter().map(|pattern| format!("the pattern {pattern}"));
-        let json = self.json.iter().flat_map(|json| &json.0);
-        let json = json.map(|(path, expected)| format!("{path} = {expected:?}"));
+        let json = self.json.0.iter().map(|(path, expected)| format!("{path} = {expected:?}"));
         let lines: Vec<_> = contains.chain(matches).chain(json).collect();
-        format!("Expected:\n{}", quote(&lines.join("\n")))
+        if lines.is_empty() {
+            return String::new();
+        }
+        format!("Expected:\n{}\n", quote(&lines.join("\n")))
+    }
+
+    fn needs_json(&self) -> bool {
+        !self.json.0.is_empty() || self.captures()
     }
 
     fn has_text(&self, body: &[u8]) -> bool {
@@ -101,13 +127,16 @@ impl BodyChecks {
             let rest = pattern.shortest_match(start).and_then(|end| start.get(end..));
             rest.is_some_and(|rest| rest.len() >= 4 || rest.iter().any(u8::is_ascii))
         };
-        self.json.is_none() && self.has_text(start) && self.matches.as_ref().is_none_or(is_settled)
+        !self.needs_json() && self.has_text(start) && self.matches.as_ref().is_none_or(is_settled)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
+    use crate::value::literal;
 
     #[test]
     fn an_unfinished_body_passes_only_if_no_ending_could_undo_that() {
@@ -118,7 +147,7 @@ mod tests {
             (r"ready\b", b"data: ready\n", true),
             ("(?m)^ok$", b"ok\n", true),
         ] {
-            let checks = BodyChecks { contains: None, matches: pattern.parse().ok(), json: None };
+            let checks = BodyChecks::new(&literal(json!({ "body_matches": pattern }))).unwrap();
             assert_eq!(checks.passes_already(start), passes, "{pattern} on {start:?}");
         }
     }

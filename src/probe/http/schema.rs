@@ -5,9 +5,10 @@ use reqwest::header::HeaderMap;
 use reqwest::{Method, StatusCode, Url};
 
 use super::arguments::{Certificates, PrivateKey};
-use super::json::Expectations;
 use crate::diagnostic::Diagnostic;
 use crate::net::TlsOptions;
+use crate::probe::capture::CAPTURE;
+use crate::probe::json::Expectations;
 use crate::schema::{Block, Field};
 use crate::value::Value;
 
@@ -26,6 +27,7 @@ pub const BLOCK: Block = Block {
         JSON.attribute,
         BODY_CONTAINS.attribute,
         BODY_MATCHES.attribute,
+        CAPTURE.attribute,
         CA_PEM.attribute,
         INSECURE.attribute,
         CLIENT_CERT_PEM.attribute,
@@ -90,7 +92,10 @@ pub const SHOW_OUTPUT: Field<bool> = Field::optional(
 
 pub fn validate(block: &Value) -> Result<(), Diagnostic> {
     let checks_body = [BODY_CONTAINS.of(block), BODY_MATCHES.of(block), JSON.of(block)];
-    if checks_body.into_iter().any(is_set) && METHOD.read(block)? == Some(Method::HEAD) {
+    let captures = CAPTURE.of(block).children().any(is_set);
+    if (captures || checks_body.into_iter().any(is_set))
+        && METHOD.read(block)? == Some(Method::HEAD)
+    {
         return Err(METHOD.invalid("The answer to HEAD has no body to check. Use GET."));
     }
     if STATUS.read(block)?.is_some_and(|statuses| statuses.is_empty()) {

@@ -1,1 +1,108 @@
-//! Paths into the JSON that a probe reads.
+//! Looking things up in JSON that a probe was sent.
+//!
+//! No tree is built, since one takes over a hundred times the room of its text. Each step of a
+//! path reads one level of the text again.
+
+mod expectations;
+mod level;
+mod path;
+
+pub use expectations::Expectations;
+pub use path::JsonPath;
+use serde_json::value::RawValue;
+
+use crate::value::Number;
+use crate::verdict::{Shut, Verdict};
+
+/// A JSON value, as a slice of the text that it came in.
+#[derive(Clone, Copy)]
+pub struct Json<'a>(&'a RawValue);
+
+impl<'a> Json<'a> {
+    /// Reads a whole document. A reason calls it `what`, as in "the body", and `cure` is for text
+    /// that is not JSON.
+    pub fn parse(bytes: &'a [u8], what: &str, cure: &str) -> Verdict<Self> {
+        // No JSON holds a NUL, and UTF-16 is full of them.
+        let text = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+        let text = text.ok_or_else(|| {
+            Shut::not_yet(format!("{what} is not UTF-8, as JSON must be"))
+                .with_cure("It may be UTF-16, Latin-1 or binary. Have it sent as UTF-8.")
+        })?;
+        serde_json::from_str(text.trim_start_matches('\u{feff}'))
+            .map(Self)
+            .map_err(|_| Shut::not_yet(format!("{what} is not JSON")).with_cure(cure))
+    }
+
+    /// Everything that `path` leads to, with `None` for each branch that ends early. It is never
+    /// empty.
+    pub fn find(self, path: &JsonPath) -> Vec<Option<Self>> {
+        path.follow(self)
+    }
+
+    /// The entry of an object, or the item of a list whose index `key` spells.
+    pub fn get(self, key: &str) -> Option<Self> {
+        let (wanted, mut found) = (key.parse::<usize>().ok(), None);
+        level::visit(self, |place, child| {
+            if place.is(key, wanted) {
+                found = Some(child);
+            }
+        });
+        found
+    }
+
+    /// The items of a list, or the values of an object.
+    pub fn children(self) -> Vec<Self> {
+        level::children(self)
+    }
+
+    /// Whether it is a list or an object.
+    pub fn is_collection(self) -> bool {
+        self.0.get().starts_with(['[', '{'])
+    }
+
+    /// Whether it is null, `""`, `[]` or `{}`.
+    pub fn is_empty(self) -> bool {
+        let marks = self.0.get().split_ascii_whitespace().flat_map(str::chars);
+        self.0.get() == "\"\"" || matches!(&*String::from_iter(marks.take(5)), "null" | "[]" | "{}")
+    }
+
+    /// Whether it is the string, number, bool or null that `expected` spells.
+    pub fn reads_as(self, expected: &str) -> bool {
+        match self.number() {
+            Some(number) => Number::parse(expected) == Ok(number),
+            None => !self.is_collection() && self.text() == expected,
+        }
+    }
+
+    /// A string's content, a number as Terraform writes it, and anything else as compact JSON.
+    pub fn text(self) -> String {
+        let number = self.number().map(|number| number.to_string());
+        number.or_else(|| serde_json::from_str(self.0.get()).ok()).unwrap_or_else(|| self.compact())
+    }
+
+    /// Its JSON, less the white space outside strings.
+    pub fn compact(self) -> String {
+        let (mut is_quoted, mut is_escaped) = (false, false);
+        let kept = self.0.get().chars().filter(|&character| {
+            is_quoted ^= character == '"' && !is_escaped;
+            is_escaped = character == '\\' && !is_escaped;
+            is_quoted || !character.is_ascii_whitespace()
+        });
+        kept.collect()
+    }
+
+    fn number(self) -> Option<Number> {
+        let text = self.0.get();
+        text.starts_with(|first: char| first == '-' || first.is_ascii_digit())
+            .then(|| Number::parse(text).ok())?
+    }
+}
+
+impl<'a> From<&'a RawValue> for Json<'a> {
+    fn from(raw: &'a RawValue) -> Self {
+        Self(raw)
+    }
+}
+
+#[cfg(test)]
+mod tests;

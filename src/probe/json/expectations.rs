@@ -1,50 +1,39 @@
-//! `json`: the scalars that a body must hold, by their paths.
+//! The scalars that a document must hold, by their paths.
 
 use std::collections::BTreeMap;
 
+use super::{Json, JsonPath};
 use crate::schema::Argument;
-use crate::value::{Number, Path, Type, Value, json};
+use crate::value::{Type, Value};
 use crate::verdict::{Shut, Verdict};
 
-pub struct Expectations(pub Vec<(Path, String)>);
+/// An argument that maps each path to the text that must be there.
+pub struct Expectations(pub Vec<(JsonPath, String)>);
 
 impl Expectations {
-    /// A reason names a path, and neither what was expected nor what was found.
-    pub fn judge(&self, body: &[u8]) -> Verdict {
-        let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
-        let document = json::decode_untyped(body).map_err(|_| {
-            Shut::not_yet("the body is not JSON")
-                .with_cure("If the service is up, check the path in \"url\" and the Accept header.")
-        })?;
-        self.0.iter().try_for_each(|(path, expected)| judge(&document, path, expected))
+    /// A reason calls the document `what`, as in "the body". It names a path, and neither what was
+    /// expected nor what was found.
+    pub fn judge(&self, document: Json<'_>, what: &str) -> Verdict {
+        self.0.iter().try_for_each(|(path, expected)| judge(document, what, path, expected))
     }
 }
 
-fn judge(document: &Value, path: &Path, expected: &str) -> Verdict {
-    let found = path.lookup(document);
+fn judge(document: Json<'_>, what: &str, path: &JsonPath, expected: &str) -> Verdict {
+    let found = document.find(path);
     if found.iter().all(Option::is_none) {
-        return Err(Shut::not_yet(format!("the body has nothing at {path}")));
+        return Err(Shut::not_yet(format!("{what} has nothing at {path}")));
     }
-    if found.iter().flatten().any(|value| value.items().is_some() || value.entries().is_some()) {
-        return Err(Shut::not_yet(format!("the body has a list or an object at {path}"))
+    if found.iter().flatten().any(|value| value.is_collection()) {
+        return Err(Shut::not_yet(format!("{what} has a list or an object at {path}"))
             .with_cure("Lead the path on to a string, number or bool. [*] takes every item."));
     }
-    let differs = |value: &&Option<&Value>| !value.is_some_and(|value| reads_as(value, expected));
+    let differs = |value: &&Option<Json<'_>>| !value.is_some_and(|value| value.reads_as(expected));
     match (found.iter().filter(differs).count(), found.len()) {
         (0, _) => Ok(()),
-        (_, 1) => Err(Shut::not_yet(format!("the body has another value at {path}"))),
+        (_, 1) => Err(Shut::not_yet(format!("{what} has another value at {path}"))),
         (wrong, all) => {
             Err(Shut::not_yet(format!("{path} is not as expected in {wrong} of {all} places")))
         }
-    }
-}
-
-fn reads_as(scalar: &Value, expected: &str) -> bool {
-    match scalar.bare() {
-        Value::String(text) => text == expected,
-        Value::Number(number) => Number::parse(expected).as_ref() == Ok(number),
-        Value::Bool(flag) => expected.parse() == Ok(*flag),
-        other => other.is_null() && expected == "null",
     }
 }
 
@@ -56,13 +45,13 @@ impl Argument for Expectations {
     fn parse(value: &Value) -> Result<Self, String> {
         Self::check(value)?;
         let entries = BTreeMap::<String, String>::parse(value)?.into_iter();
-        let parsed = entries.map(|(path, expected)| Ok((parse_path(&path)?, expected)));
-        parsed.collect::<Result<_, _>>().map(Self)
+        let parsed = entries.map(|(path, expected)| Ok((path.parse::<JsonPath>()?, expected)));
+        parsed.collect::<Result<_, String>>().map(Self)
     }
 
     fn check(value: &Value) -> Result<(), String> {
         for (path, expected) in value.entries().into_iter().flatten() {
-            let path = parse_path(path)?;
+            let path: JsonPath = path.parse()?;
             // Leaving the entry out, as is usual for a null, would let the probe pass unchecked.
             if expected.is_null() {
                 return Err(format!(
@@ -75,21 +64,13 @@ impl Argument for Expectations {
     }
 }
 
-fn parse_path(text: &str) -> Result<Path, String> {
-    if text.starts_with("$.") || text.starts_with("$[") {
-        return Err(
-            "A path starts at the first key, without a $: status, or pools[*].phase.".into()
-        );
-    }
-    Path::parse(&text.into())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn passes(body: &str, path: &str, expected: &str) -> bool {
-        Expectations(vec![(path.parse().unwrap(), expected.into())]).judge(body.as_bytes()).is_ok()
+        let expectations = Expectations(vec![(path.parse().unwrap(), expected.into())]);
+        Json::parse(body.as_bytes(), "", "").and_then(|body| expectations.judge(body, "")).is_ok()
     }
 
     #[test]

@@ -1,0 +1,70 @@
+//! Going through one level of a list or an object.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Deserializer;
+use serde::de::{MapAccess, SeqAccess, Visitor};
+
+use super::Json;
+
+/// Where a child stands in its parent.
+pub enum Place {
+    Key(String),
+    Index(usize),
+}
+
+impl Place {
+    pub fn is(&self, key: &str, index: Option<usize>) -> bool {
+        match self {
+            Self::Key(own) => own == key,
+            Self::Index(own) => Some(*own) == index,
+        }
+    }
+}
+
+/// Shows each child to `see`, in the order of the text. A scalar has none.
+pub fn visit<'a>(parent: Json<'a>, see: impl FnMut(Place, Json<'a>)) {
+    if parent.is_collection() {
+        // The text has been checked. Only a key with half a surrogate pair can end this early.
+        let _ = serde_json::Deserializer::from_str(parent.0.get()).deserialize_any(Level(see));
+    }
+}
+
+/// As with `jsondecode`, an object's values come in the order of their keys, and the last of a
+/// repeated key counts.
+pub fn children(parent: Json<'_>) -> Vec<Json<'_>> {
+    let (mut items, mut entries) = (Vec::new(), BTreeMap::new());
+    visit(parent, |place, child| match place {
+        Place::Index(_) => items.push(child),
+        Place::Key(key) => drop(entries.insert(key, child)),
+    });
+    items.extend(entries.into_values());
+    items
+}
+
+struct Level<F>(F);
+
+impl<'a, F: FnMut(Place, Json<'a>)> Visitor<'a> for Level<F> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list or an object")
+    }
+
+    fn visit_seq<A: SeqAccess<'a>>(mut self, mut items: A) -> Result<(), A::Error> {
+        let mut index = 0;
+        while let Some(item) = items.next_element()? {
+            self.0(Place::Index(index), Json(item));
+            index += 1;
+        }
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'a>>(mut self, mut entries: A) -> Result<(), A::Error> {
+        while let Some((key, entry)) = entries.next_entry()? {
+            self.0(Place::Key(key), Json(entry));
+        }
+        Ok(())
+    }
+}
