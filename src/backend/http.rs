@@ -99,6 +99,7 @@ fn open(request: &Request<'_>) -> Result<Box<dyn Source>, String> {
             ca_pem: setting("client_ca_certificate_pem"),
             insecure: config.flag("skip_cert_verification").unwrap_or_default(),
             identity,
+            ..TlsOptions::default()
         },
         reader: StateReader::default(),
         last: None,
