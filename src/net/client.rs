@@ -15,6 +15,8 @@ use super::{failure, proxy_for};
 use crate::verdict::{Shut, Verdict};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// Off the cloud, the metadata address does not refuse a connection but stays silent.
+const METADATA_CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// HTTP/2 sends every retry down the same connection, so a dead one must be found out.
@@ -27,6 +29,8 @@ pub enum Purpose {
     Store,
     /// An API. It may compress its answers.
     Api,
+    /// A cloud's metadata service, which may well not be there.
+    Metadata,
     /// A probe. Each try connects anew: a kept connection would go on reaching the old server
     /// after DNS or a balancer has moved on.
     Probe,
@@ -77,6 +81,9 @@ fn build(purpose: Purpose, options: &TlsOptions) -> Verdict<Client> {
         .http2_keep_alive_timeout(PING_INTERVAL);
     if is_probe {
         builder = builder.pool_max_idle_per_host(0);
+    }
+    if purpose == Purpose::Metadata {
+        builder = builder.connect_timeout(METADATA_CONNECT_TIMEOUT);
     }
     builder.build().map_err(|error| Shut::hopeless(failure(&error).reason))
 }

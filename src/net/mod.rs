@@ -27,7 +27,10 @@ pub use redirect::{Request, send};
 use reqwest::header::{HeaderMap, HeaderValue, RETRY_AFTER};
 use reqwest::{Response, StatusCode};
 pub use resolve::resolve;
-pub use tls::{TlsOptions, certificates, crypto, is_private_key};
+pub use tls::{
+    CertifiedName, TlsOptions, certificates, config as tls_config, crypto, is_private_key,
+    with_system_trust,
+};
 
 use crate::verdict::{Shut, Verdict};
 

@@ -22,9 +22,22 @@ static SYSTEM_TRUST: OnceCell<Trust> = OnceCell::const_new();
 pub struct TlsOptions {
     /// Certificates to trust besides the system's.
     pub ca_pem: Option<String>,
+    /// Whether `ca_pem`, if there is one, takes the place of the system's certificates.
+    pub ca_alone: bool,
+    pub name: CertifiedName,
     pub insecure: bool,
     /// A client certificate and its key, as PEM.
     pub identity: Option<(String, String)>,
+}
+
+/// The name that a server's certificate must be for.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum CertifiedName {
+    /// That of the host which is asked.
+    #[default]
+    Host,
+    Other(String),
+    Any,
 }
 
 /// The algorithms for all TLS. rustls prefers aws-lc-rs, which has post-quantum key exchange but by
@@ -86,6 +99,8 @@ pub fn config(options: &TlsOptions) -> Result<ClientConfig, String> {
     let provider = crypto();
     let verifier = Verifier {
         extra: Trust::new(extra.transpose()?.unwrap_or_default()),
+        extra_alone: options.ca_alone && options.ca_pem.is_some(),
+        name: options.name.clone(),
         insecure: options.insecure,
         algorithms: provider.signature_verification_algorithms,
     };
@@ -121,6 +136,8 @@ impl Trust {
 #[derive(Debug)]
 struct Verifier {
     extra: Trust,
+    extra_alone: bool,
+    name: CertifiedName,
     insecure: bool,
     algorithms: WebPkiSupportedAlgorithms,
 }
@@ -168,8 +185,17 @@ impl ServerCertVerifier for Verifier {
                 outcome => outcome,
             }
         };
-        verify(&self.extra).or_else(|error| SYSTEM_TRUST.get().map_or(Err(error), verify))?;
-        verify_server_name(&parsed, name).map(|()| ServerCertVerified::assertion())
+        let system = SYSTEM_TRUST.get().filter(|_| !self.extra_alone);
+        verify(&self.extra).or_else(|error| system.map_or(Err(error), verify))?;
+        match &self.name {
+            CertifiedName::Host => verify_server_name(&parsed, name)?,
+            CertifiedName::Other(other) => {
+                let other = other.as_str().try_into().or(Err(CertificateError::NotValidForName))?;
+                verify_server_name(&parsed, &other)?;
+            }
+            CertifiedName::Any => {}
+        }
+        Ok(ServerCertVerified::assertion())
     }
 
     fn verify_tls12_signature(

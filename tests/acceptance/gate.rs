@@ -281,7 +281,7 @@ fn a_mistyped_argument_is_refused_at_validate() {
         ("http {\nurl = \"http://127.0.0.1\"\nbody_matches = \"(\"\n}", "unclosed group"),
         ("http {\nurl = \"http://127.0.0.1\"\nca_pem = \"ca.pem\"\n}", "PEM certificates"),
         ("command { argv = [] }", "start with a program"),
-        ("state { backend = \"consul\" }", "\"cli\" reads any other backend"),
+        ("state { backend = \"oss\" }", "\"cli\" reads any other backend"),
     ] {
         project.configure(&gate(body)).validate_fails().says(advice);
     }

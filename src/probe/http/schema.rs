@@ -139,5 +139,6 @@ pub fn tls(block: &Value) -> Result<TlsOptions, Diagnostic> {
         ca_pem: CA_PEM.read(block)?.map(|Certificates(pem)| pem),
         insecure: INSECURE.read(block)?.unwrap_or_default(),
         identity: certificate.zip(key.map(|PrivateKey(pem)| pem)),
+        ..TlsOptions::default()
     })
 }
