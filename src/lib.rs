@@ -11,7 +11,7 @@
 //! | Types | `resources` | One module per resource, data source, action and function |
 //! | Shared rules | `watched`, `probing` | What counts as a change; running probe blocks |
 //! | Framework | `framework` | The traits, the context of a call, and the channels between calls |
-//! | Tools | `probe`, [`backend`], `files`, `net`, `process` | Looking at the world |
+//! | Tools | `probe`, [`backend`], [`kubernetes`], `config`, `files`, `net`, `process` | Looking at the world |
 //! | Machine | `clock`, `credentials`, `environment`, `text_file` | The time, sign-ins, variables and small files |
 //! | Vocabulary | [`value`], [`schema`], [`diagnostic`], [`verdict`] | Values, arguments, outcomes |
 //!
@@ -22,6 +22,7 @@ mod blocking;
 pub mod check;
 pub mod cli;
 mod clock;
+mod config;
 mod credentials;
 pub mod diagnostic;
 mod environment;

@@ -5,7 +5,6 @@ mod azure;
 mod backoff;
 mod cli;
 pub mod cli_config;
-mod config;
 mod gcs;
 mod hcp;
 mod http;
@@ -23,7 +22,7 @@ use async_trait::async_trait;
 pub use state::{Resources, Snapshot};
 
 use self::backoff::Backoff;
-use self::config::{Config, Key};
+use crate::config::{self, Config, Key, Owner};
 use crate::value::Value;
 use crate::verdict::{Shut, Verdict};
 
@@ -87,7 +86,8 @@ pub(crate) trait Source: Send {
 impl Backend {
     /// Finds the mistakes in settings that may be partly unknown.
     pub fn check(&self, config: &Value, workspace: Option<&str>) -> Result<(), String> {
-        config::check(self.name, self.keys, config)?;
+        let name = format!("{} backend", self.name);
+        config::check(Owner { name: &name, alternative: USE_CLI }, self.keys, config)?;
         (self.check)(Config(config), named(workspace))
     }
 

@@ -1,12 +1,12 @@
-//! Reading a backend's `config`, with its environment fallbacks.
+//! Reading settings of any type, such as a backend's `config`, with their environment fallbacks.
 //!
-//! `config` is sensitive, so errors name only the keys that a backend has, and never values.
+//! They are sensitive, so errors name only the keys that are known here, and never values.
 
 mod keys;
 
 use std::path::Path;
 
-pub use keys::{Key, check, location};
+pub use keys::{Key, Owner, check, difference, location};
 use reqwest::Url;
 
 use crate::value::Value;

@@ -1,12 +1,20 @@
-//! Which keys a backend's `config` may have, and which of them locate the state.
+//! Which keys the settings may have, and which of them say where something is.
 
 use super::{Config, as_flag, as_section, as_text, endpoint, plain_name};
-use crate::backend::USE_CLI;
 use crate::diagnostic::quoted_list;
 use crate::net;
 use crate::value::Value;
 
-/// One key that a backend's `config` may have.
+/// Whose settings they are, in the words of an error.
+#[derive(Clone, Copy)]
+pub struct Owner<'a> {
+    /// As in "the s3 backend".
+    pub name: &'a str,
+    /// A clause that says what can do more.
+    pub alternative: &'a str,
+}
+
+/// One key that the settings may have.
 #[derive(Clone, Copy)]
 pub struct Key {
     name: &'static str,
@@ -83,15 +91,15 @@ impl Key {
         self
     }
 
-    fn check(&self, backend: &str, value: &Value) -> Result<(), String> {
+    fn check(&self, owner: Owner<'_>, value: &Value) -> Result<(), String> {
         let is_text = |value: &Value| value.is_unknown() || as_text(value).is_some();
         let (fits, form) = match self.shape {
             Shape::Unused => return Ok(()),
             Shape::Unsupported if value.as_str() == Some("") => return Ok(()),
             Shape::Unsupported => {
                 return Err(format!(
-                    "The {backend} backend does not support \"{}\" here, and will not ignore it; {USE_CLI}.",
-                    self.name
+                    "The {} does not support \"{}\" here, and will not ignore it; {}.",
+                    owner.name, self.name, owner.alternative
                 ));
             }
             Shape::Name | Shape::Address | Shape::Text => {
@@ -111,7 +119,7 @@ impl Key {
                 (value.entries().is_some_and(|map| map.values().all(is_entry)), "a map of strings")
             }
             Shape::Section(keys) => match as_section(value) {
-                section if section.entries().is_some() => return check(backend, keys, section),
+                section if section.entries().is_some() => return check(owner, keys, section),
                 section => (section.is_unknown(), "an object"),
             },
         };
@@ -120,22 +128,22 @@ impl Key {
 }
 
 /// Refuses a key that is missing, of the wrong type, or would be ignored.
-pub fn check(backend: &str, keys: &[Key], config: &Value) -> Result<(), String> {
+pub fn check(owner: Owner<'_>, keys: &[Key], config: &Value) -> Result<(), String> {
     for (name, value) in
         config.entries().into_iter().flatten().filter(|(_, value)| !value.is_null())
     {
         match keys.iter().find(|key| key.name == name) {
             _ if value.is_unknown() => {}
-            Some(key) => key.check(backend, value)?,
+            Some(key) => key.check(owner, value)?,
             // A feature that is switched off needs no support.
             None if *value.bare() == Value::Bool(false) => {}
-            None => return Err(unknown_key(backend, keys, name)),
+            None => return Err(unknown_key(owner, keys, name)),
         }
     }
     let is_missing =
         |key: &&Key| !config.get(key.name).is_unknown() && Config(config).text(key.name).is_none();
     match keys.iter().filter(|key| key.required).find(is_missing) {
-        Some(key) => Err(format!("The {backend} backend needs \"{}\".", key.name)),
+        Some(key) => Err(format!("The {} needs \"{}\".", owner.name, key.name)),
         None => Ok(()),
     }
 }
@@ -155,21 +163,23 @@ pub fn location(keys: &[Key], config: &Value) -> Value {
 }
 
 /// The key may itself be a secret, so it is described by the known one that it resembles.
-fn unknown_key(backend: &str, keys: &[Key], name: &str) -> String {
+fn unknown_key(owner: Owner<'_>, keys: &[Key], name: &str) -> String {
     let nearest = keys.iter().map(|key| (difference(key.name, name), key.name)).min();
     let likeness = nearest
         .filter(|(difference, _)| *difference <= 2)
         .map(|(_, known)| format!(", much like \"{known}\""));
     let read = keys.iter().filter(|key| !matches!(key.shape, Shape::Unused | Shape::Unsupported));
     format!(
-        "It has a key that the {backend} backend does not know{}. It reads {}. For anything else, {USE_CLI}.",
+        "It has a key that the {} does not know{}. It reads {}. For anything else, {}.",
+        owner.name,
         likeness.unwrap_or_default(),
-        quoted_list(read.map(|key| key.name))
+        quoted_list(read.map(|key| key.name)),
+        owner.alternative
     )
 }
 
 /// How many letters one word has and the other lacks, whatever their order.
-fn difference(one: &str, other: &str) -> usize {
+pub fn difference(one: &str, other: &str) -> usize {
     let mut unmatched: Vec<_> = other.to_lowercase().chars().collect();
     let is_unmatched = |letter: &char| {
         let place = unmatched.iter().position(|other| other == letter);
