@@ -31,6 +31,15 @@ impl Foreign<'_> {
         (self.provider.rsplit('/').next().unwrap_or_default(), self.type_name)
     }
 
+    pub fn cannot_move_to(&self, name: &str) -> Diagnostic {
+        Diagnostic::error(
+            format!("Cannot move {} to {name}", self.type_name),
+            format!(
+                "Remove the moved block. A {name} stands for nothing outside state, so it is enough to create one."
+            ),
+        )
+    }
+
     pub fn read<const N: usize>(&self, attributes: [(&str, Type); N]) -> Result<Value, Diagnostic> {
         let types: BTreeMap<_, _> = attributes.map(|(name, ty)| (name.to_owned(), ty)).into();
         json::decode(self.json, &Type::Object(types)).map_err(|error| {

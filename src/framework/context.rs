@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use tokio_util::sync::CancellationToken;
 
 use super::Notes;
+use super::calls::{Departure, DestroyPlannedIn, Pass, PlannedAt, Successor};
 use super::channels::Channels;
 use crate::diagnostic::Diagnostic;
 use crate::probe;
@@ -15,12 +16,13 @@ pub struct Context {
     /// The instance's private notes. The CLI gets back what they are when the call ends.
     pub notes: Notes,
     walk: Arc<Walk>,
+    pass: Pass,
 }
 
 /// Whether the CLI is making a plan or carrying one out.
 ///
-/// It plans each change again during apply, in a new process, and the request looks the same. Only
-/// what else it has asked of the process tells the two apart.
+/// It plans each change again during apply, in a new process. Unless the request says which
+/// [`Pass`] it is, only what else the CLI has asked of the process tells the two apart.
 ///
 /// - Written by the first refresh or the first apply call of a walk, for any instance.
 /// - Read wherever a plan may do what its repeat must not: fire a deferred trigger, or refuse.
@@ -39,6 +41,7 @@ pub enum Phase {
 /// One walk of the CLI's graph. A process serves several only under `--debug`.
 #[derive(Default)]
 pub struct Walk {
+    id: u64,
     probes: probe::Context,
     phase: OnceLock<Phase>,
     stop: CancellationToken,
@@ -47,7 +50,7 @@ pub struct Walk {
 
 impl Walk {
     pub fn new(probes: probe::Context) -> Self {
-        Self { probes, ..Self::default() }
+        Self { id: fastrand::u64(..), probes, ..Self::default() }
     }
 
     pub fn enter(&self, phase: Phase) {
@@ -62,11 +65,56 @@ impl Walk {
 
 impl Context {
     pub fn new(walk: Arc<Walk>, notes: Notes) -> Self {
-        Self { notes, walk }
+        Self { notes, walk, pass: Pass::Untold }
+    }
+
+    pub fn in_pass(self, pass: Pass) -> Self {
+        Self { pass, ..self }
     }
 
     pub fn phase(&self) -> Phase {
-        self.walk.phase.get().copied().unwrap_or(Phase::Unclear)
+        match self.pass {
+            Pass::First => Phase::Planning,
+            Pass::Repeat(_) => Phase::Applying,
+            Pass::Untold => self.walk.phase.get().copied().unwrap_or(Phase::Unclear),
+        }
+    }
+
+    /// The notes of the plan that this call repeats, if the CLI has kept them.
+    pub fn first_notes(&self) -> Option<&Notes> {
+        if let Pass::Repeat(notes) = &self.pass { Some(notes) } else { None }
+    }
+
+    /// When the plan was first made, if its repeat can know that too.
+    pub fn planned_at(&self) -> Option<Timestamp> {
+        match &self.pass {
+            Pass::Untold => None,
+            Pass::First => self.notes.get::<PlannedAt>()?.time(),
+            Pass::Repeat(notes) => notes.get::<PlannedAt>()?.time(),
+        }
+    }
+
+    /// Leaves the notes by which later calls know that a creation or a change was planned.
+    pub fn note_plan(&mut self, is_creation: bool) {
+        if let Pass::First = self.pass {
+            self.notes.put(PlannedAt(self.now().as_second()));
+        }
+        if is_creation {
+            self.notes.put(Successor);
+        }
+    }
+
+    pub fn note_planned_destroy(&mut self) {
+        self.notes.put(DestroyPlannedIn(self.walk.id));
+    }
+
+    /// Why the object of this delete goes.
+    pub fn departure(&self) -> Departure {
+        match self.notes.get() {
+            Some(DestroyPlannedIn(walk)) if walk == self.walk.id => Departure::Deposed,
+            None if self.notes.get::<Successor>().is_some() => Departure::Replaced,
+            _ => Departure::Removed,
+        }
     }
 
     pub fn now(&self) -> Timestamp {

@@ -1,16 +1,20 @@
 //! The traits through which a type is served, and what each call gives it to work with.
 
 mod adoption;
+mod calls;
 pub mod channels;
 mod context;
 mod notes;
+mod pasted;
 mod plan;
 pub mod random;
 
 pub use adoption::{Foreign, MovedFrom};
 use async_trait::async_trait;
+pub use calls::{Departure, Pass};
 pub use context::{Context, Phase, Walk};
 pub use notes::{Note, Notes};
+pub use pasted::Pasted;
 pub use plan::{Leniency, Plan};
 
 use crate::diagnostic::Diagnostic;
@@ -33,7 +37,7 @@ pub trait Resource: Sync {
     }
 
     /// Reads state of this or an earlier schema version as today's. An argument or block that was
-    /// added needs nothing here; one that was renamed or has changed its type does.
+    /// added needs nothing here, unless it is computed. One that was renamed or retyped does.
     fn upgrade(&self, _version: i64, saved: &[u8]) -> Result<Value, DecodeError> {
         json::decode(saved, self.schema().ty())
     }
@@ -46,7 +50,7 @@ pub trait Resource: Sync {
     ///
     /// It cannot change the instance. A trigger dropped from state would come back as a creation,
     /// on which `replace_triggered_by` does not act.
-    fn refresh(&self, _context: &mut Context) {}
+    fn refresh(&self, _state: &Value, _context: &mut Context) {}
 
     /// Plans a creation, if there is no `prior`, or else a change.
     ///
@@ -86,15 +90,21 @@ pub trait Resource: Sync {
         Ok(())
     }
 
+    /// What to record if destroying `prior` fails, along with the notes that last. The CLI then
+    /// forgets which of its values are sensitive. `None` leaves the state as it was, marks and all.
+    fn survivor(&self, _prior: &Value, _context: &mut Context) -> Option<Value> {
+        None
+    }
+
+    /// What to tell the user once `prior` has been replaced. The plan cannot: only its second call
+    /// shows a `-replace`, and the CLI drops that call's warnings.
+    fn replaced(&self, _prior: &Value) -> Option<Diagnostic> {
+        None
+    }
+
     /// Takes over another type's instance, for a `moved` block.
     fn adopt(&self, source: &Foreign<'_>, _context: &mut Context) -> Result<Value, Diagnostic> {
-        let name = self.schema().name;
-        Err(Diagnostic::error(
-            format!("Cannot move {} to {name}", source.type_name),
-            format!(
-                "Remove the moved block. A {name} stands for nothing outside state, so it is enough to create one."
-            ),
-        ))
+        Err(source.cannot_move_to(self.schema().name))
     }
 }
 

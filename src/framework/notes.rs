@@ -4,9 +4,10 @@
 //! |-|-|
 //! | A refresh | The plan, and its repeat during apply if the change is in place |
 //! | The first plan call for a replacement | The second |
-//! | The last plan call | The delete of the object that is replaced |
+//! | The last plan call | The delete of the object that is replaced or destroyed |
+//! | The last plan call, under `store_planned_private` | Its repeat during apply |
 //! | The plan's repeat during apply | The create or update |
-//! | A create or update, if the note lasts | Every later call |
+//! | A create, an update or a failed delete, if the note lasts | Every later call |
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -28,6 +28,8 @@ pub enum Leniency {
     AmbiguousNumber,
     /// The nulls of a whole resource are planned as unknown.
     UnsetAttributes,
+    /// Apply may find a value unchanged and keep the recorded one, so what differs is left open.
+    MayBeKept,
 }
 
 impl From<Value> for Plan {

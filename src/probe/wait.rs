@@ -37,6 +37,18 @@ pub struct Timing {
     pub stable_for: Duration,
     /// Whether to make a single try whatever the timeout.
     pub once: bool,
+    /// How long a quick probe may stay silent, if not the usual time.
+    pub patience: Option<Duration>,
+}
+
+impl Timing {
+    pub const ONCE: Self = Self {
+        timeout: Duration::ZERO,
+        interval: None,
+        stable_for: Duration::ZERO,
+        once: true,
+        patience: None,
+    };
 }
 
 pub struct Outcome {
@@ -98,7 +110,7 @@ impl Failure {
 /// Returns once every probe has passed in the same round, and has kept passing for `stable_for`.
 pub async fn wait(probes: Vec<&mut dyn Probe>, timing: Timing, context: &Context) -> Outcome {
     let once = timing.once || timing.timeout.is_zero();
-    let patience = if once { LONGEST_PATIENCE } else { FIRST_PATIENCE };
+    let patience = timing.patience.unwrap_or(if once { LONGEST_PATIENCE } else { FIRST_PATIENCE });
     let mut watches: Vec<_> =
         probes.into_iter().map(|probe| Watch::new(probe, patience, context)).collect();
 

@@ -11,8 +11,11 @@ use crate::value::Value;
 pub const TIMEOUT: Field<Duration> =
     Field::defaulted("timeout", Literal::Text("10m"), "How long to wait. `\"0s\"` makes one try.");
 
-pub const STABLE_FOR: Field<Duration> =
-    Field::defaulted("stable_for", Literal::Text("0s"), "How long all probes must keep passing.");
+pub const STABLE_FOR: Field<Duration> = Field::defaulted(
+    "stable_for",
+    Literal::Text("0s"),
+    "How long all probes must keep passing. With no probe, a gate waits that long.",
+);
 
 /// Every kind of probe block, with only the arguments that `keep` accepts. It is built once for
 /// each schema, and lives as long as the process.
@@ -50,7 +53,14 @@ pub fn timing(config: &Value, waits: bool) -> Result<Timing, Diagnostic> {
         interval: INTERVAL.read(config)?.map(Duration::from),
         stable_for: STABLE_FOR.read(config)?.unwrap_or_default(),
         once: !waits,
+        patience: None,
     })
+}
+
+/// `stable_for`, if it is set and there is no probe.
+pub fn fixed_delay(config: &Value) -> Option<Duration> {
+    let has_probe = KINDS.iter().any(|kind| kind.block.instances(config).next().is_some());
+    STABLE_FOR.read(config).ok()?.filter(|time| !time.is_zero() && !has_probe)
 }
 
 fn check_stable_for(config: &Value, waits: bool) -> Option<Diagnostic> {
@@ -62,7 +72,7 @@ fn check_stable_for(config: &Value, waits: bool) -> Option<Diagnostic> {
         );
     }
     let timeout = TIMEOUT.read(config).ok()??;
-    (stable_for >= timeout).then(|| {
+    (stable_for >= timeout && fixed_delay(config).is_none()).then(|| {
         STABLE_FOR.invalid("It must be shorter than \"timeout\", or the wait could never end well.")
     })
 }

@@ -23,7 +23,7 @@ impl Argument for Interval {
     fn parse(value: &Value) -> Result<Self, String> {
         match Duration::parse(value)? {
             Duration::ZERO => {
-                Err("It must be longer than zero, as in \"500ms\". Leave it out to back off."
+                Err("It must be longer than zero, as in \"500ms\". Leave it out for the default."
                     .to_owned())
             }
             pause => Ok(Self(pause)),

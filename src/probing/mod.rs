@@ -3,14 +3,14 @@
 mod blocks;
 mod interval;
 
-pub use blocks::{STABLE_FOR, TIMEOUT, blocks, timing, validate, validate_waiting};
+pub use blocks::{STABLE_FOR, TIMEOUT, blocks, fixed_delay, timing, validate, validate_waiting};
 
 use crate::diagnostic::{AttributePath, Diagnostic};
 use crate::framework::Context;
 use crate::framework::channels::Seat;
 use crate::probe::{self, Ending, Failure, Kind, Observation, Outcome, Probe, Timing};
 use crate::value::Value;
-pub use interval::INTERVAL;
+pub use interval::{INTERVAL, Interval};
 
 const DEFAULT_PARALLELISM: usize = 10;
 
@@ -45,6 +45,19 @@ pub struct Titles {
     pub hopeless: &'static str,
     pub tried_once: &'static str,
     pub timed_out: &'static str,
+}
+
+/// Waits for `stable_for` where there is no probe to keep passing. The error is Ctrl-C.
+pub async fn delay(config: &Value, context: &Context) -> Result<(), Diagnostic> {
+    let Some(delay) = fixed_delay(config) else {
+        return Ok(());
+    };
+    tracing::info!(?delay, "pausing");
+    context
+        .for_probes()
+        .progress
+        .tell(format!("Pausing for {}", humantime::format_duration(delay)));
+    context.unless_stopped(tokio::time::sleep(delay)).await
 }
 
 impl Probes {

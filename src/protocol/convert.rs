@@ -78,7 +78,7 @@ macro_rules! reply_from_error {
     )*};
 }
 
-reply_from_error!(wire::ValidateReply, wire::StateReply, wire::PlanReply, wire::ApplyReply);
+reply_from_error!(wire::ValidateReply, wire::StateReply, wire::PlanReply);
 
 impl From<Diagnostic> for wire::CallReply {
     fn from(error: Diagnostic) -> Self {

@@ -8,8 +8,9 @@ use super::catalogue;
 use super::convert::{self, decode, diagnostics, encode};
 use super::wire::{self, Empty};
 use crate::diagnostic::Diagnostic;
-use crate::framework::Foreign;
+use crate::framework::{Foreign, Notes, Pass};
 use crate::provider::{self, FailedApply, Provider};
+use crate::value::Value;
 
 type Reply<T> = Result<Response<T>, Status>;
 
@@ -117,7 +118,8 @@ impl wire::provider_server::Provider for Provider {
         let wire::ReadRequest { type_name, state, private } = request.into_inner();
         reply(async {
             let mut context = self.context(&private);
-            self.refresh(provider::resource(&type_name)?, &mut context);
+            let resource = provider::resource(&type_name)?;
+            self.refresh(resource, &decode(state.as_ref(), resource.schema().ty())?, &mut context);
             Ok(wire::StateReply {
                 state,
                 private: context.notes.to_bytes().into(),
@@ -137,7 +139,15 @@ impl wire::provider_server::Provider for Provider {
             let ty = resource.schema().ty();
             let (prior, config) =
                 (decode(request.prior.as_ref(), ty)?, decode(request.config.as_ref(), ty)?);
-            let mut context = self.context(&request.private);
+            // The plan of a destroy never gets the first one's notes, so it cannot be told apart.
+            let is_told = !config.is_null()
+                && request.capabilities.is_some_and(|can| can.store_planned_private);
+            let pass = match request.planned_private.as_ref() {
+                _ if !is_told => Pass::Untold,
+                [] => Pass::First,
+                notes => Pass::Repeat(Notes::from_bytes(notes)),
+            };
+            let mut context = self.context(&request.private).in_pass(pass);
             let plan = self.plan(resource, prior, config, &mut context).await?;
             Ok(wire::PlanReply {
                 planned: encode(&plan.planned),
@@ -159,19 +169,24 @@ impl wire::provider_server::Provider for Provider {
         let applied = async {
             let resource = provider::resource(&request.type_name)?;
             let decode = |value: &Option<_>| decode(value.as_ref(), resource.schema().ty());
-            let (prior, planned) = (decode(&request.prior)?, decode(&request.planned)?);
-            self.apply(resource, &prior, planned, decode(&request.config)?, &mut context).await
+            let planned = decode(&request.planned)?;
+            if planned.is_null() {
+                let warning =
+                    self.destroy(resource, &decode(&request.prior)?, &mut context).await?;
+                return Ok((planned, warning));
+            }
+            Ok((self.apply(resource, planned, decode(&request.config)?, &mut context).await?, None))
         };
-        Ok(Response::new(match applied.await {
-            Ok(state) => wire::ApplyReply {
-                state: encode(&state),
-                private: context.notes.to_bytes().into(),
-                ..Default::default()
-            },
-            Err(FailedApply { error, unfinished }) => wire::ApplyReply {
-                state: unfinished.as_ref().map_or(request.prior, encode),
-                ..error.into()
-            },
+        // With an error, a null state makes the CLI keep what it had, sensitive marks included.
+        let (state, found): (Value, _) =
+            applied.await.unwrap_or_else(|FailedApply { error, unfinished }| {
+                (unfinished.unwrap_or_default(), Some(error))
+            });
+        context.notes.end_run();
+        Ok(Response::new(wire::ApplyReply {
+            state: encode(&state),
+            private: context.notes.to_bytes().into(),
+            diagnostics: diagnostics(found),
         }))
     }
 

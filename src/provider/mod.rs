@@ -9,7 +9,7 @@ use crate::clock::{Clock, FAKE_NOW};
 use crate::credentials::CredentialCache;
 use crate::diagnostic::Diagnostic;
 use crate::framework::{
-    Context, DataSource, Foreign, Function, Leniency, Notes, Phase, Plan, Resource, Walk,
+    Context, DataSource, Departure, Foreign, Function, Leniency, Notes, Phase, Plan, Resource, Walk,
 };
 use crate::schema::{Schema, Signature};
 use crate::value::Value;
@@ -21,14 +21,14 @@ pub const SOURCE_ADDRESS: &str = "localhost/local/trigger";
 static RESOURCES: [&dyn Resource; 7] = [
     &resources::replace::TriggerReplace,
     &resources::receipt::TriggerReceipt,
-    &resources::gate::ModuleGate,
+    &resources::gate::ModuleGate::PLAIN,
     &resources::guard::TriggerGuard,
     &resources::rollout::TriggerRollout,
     &resources::checkpoint::TriggerCheckpoint,
     &resources::rotation::TriggerRotation,
 ];
-/// Types that are served only to correct a likely mistake. They have no page and no state.
-static SIGNPOSTS: [&dyn Resource; 1] = [&resources::gate::misnamed::MisnamedGate];
+/// Second names of those types. They have no page of their own.
+static ALIASES: [&dyn Resource; 1] = [&resources::gate::ModuleGate::PREFIXED];
 static DATA_SOURCES: [&dyn DataSource; 3] = [
     &resources::files::TriggerFiles,
     &resources::outputs::TriggerOutputs,
@@ -42,8 +42,8 @@ pub fn resource_schemas() -> impl Iterator<Item = &'static Schema> {
 }
 
 /// The schema of each resource type that the CLI is told of.
-pub(crate) fn served_resource_schemas() -> impl Iterator<Item = &'static Schema> {
-    resource_schemas().chain(SIGNPOSTS.iter().map(|resource| resource.schema()))
+pub fn served_resource_schemas() -> impl Iterator<Item = &'static Schema> {
+    resource_schemas().chain(ALIASES.iter().map(|resource| resource.schema()))
 }
 
 /// The schema of each data source.
@@ -58,7 +58,7 @@ pub fn function_signatures() -> impl Iterator<Item = &'static Signature> {
 
 pub(crate) fn resource(name: &str) -> Result<&'static dyn Resource, Diagnostic> {
     let found =
-        RESOURCES.into_iter().chain(SIGNPOSTS).find(|resource| resource.schema().name == name);
+        RESOURCES.into_iter().chain(ALIASES).find(|resource| resource.schema().name == name);
     found.ok_or_else(|| not_offered("resource", name))
 }
 
@@ -195,13 +195,14 @@ impl Provider {
         source: &Foreign<'_>,
         context: &mut Context,
     ) -> Result<Value, Diagnostic> {
-        let state = resource.adopt(source, context)?;
+        let mut state = resource.adopt(source, context)?;
+        resource.schema().block.fill_missing_blocks(&mut state);
         checks::finished(resource.schema(), &state).map(|()| state)
     }
 
-    pub(crate) fn refresh(&self, resource: &dyn Resource, context: &mut Context) {
+    pub(crate) fn refresh(&self, resource: &dyn Resource, state: &Value, context: &mut Context) {
         self.walk().enter(Phase::Planning);
-        resource.refresh(context);
+        resource.refresh(state, context);
     }
 
     /// A null `prior` asks for a creation, and a null `config` for a destroy.
@@ -213,6 +214,7 @@ impl Provider {
         context: &mut Context,
     ) -> Result<Plan, Diagnostic> {
         if config.is_null() {
+            context.note_planned_destroy();
             return resource.plan_destroy(&prior, context).await.map(|()| Plan::default());
         }
         let block = &resource.schema().block;
@@ -226,6 +228,7 @@ impl Provider {
             return Err(error);
         }
 
+        context.note_plan(prior.is_null());
         let mut plan =
             resource.plan(Some(prior).filter(|prior| !prior.is_null()), config, context).await?;
         block.forget_write_only(&mut plan.planned);
@@ -240,27 +243,35 @@ impl Provider {
         checks::fits(resource.schema(), &plan.planned).map(|()| plan)
     }
 
-    /// A null `planned` asks for a destroy.
+    /// Carries out a creation or an update.
     pub(crate) async fn apply(
         &self,
         resource: &dyn Resource,
-        prior: &Value,
         mut planned: Value,
         mut config: Value,
         context: &mut Context,
     ) -> Result<Value, FailedApply> {
         self.walk().enter(Phase::Applying);
-        if planned.is_null() {
-            resource.destroy(prior, context).await?;
-            return Ok(planned);
-        }
         resource.schema().block.fill_defaults(&mut config);
         if let Err(error) = resource.apply(&mut planned, &config, context).await {
             return Err(FailedApply { error, unfinished: resource.unfinished(planned) });
         }
-        context.notes.end_run();
         checks::finished(resource.schema(), &planned)?;
         Ok(planned)
+    }
+
+    /// Carries out a delete, and returns any warning.
+    pub(crate) async fn destroy(
+        &self,
+        resource: &dyn Resource,
+        prior: &Value,
+        context: &mut Context,
+    ) -> Result<Option<Diagnostic>, FailedApply> {
+        self.walk().enter(Phase::Applying);
+        if let Err(error) = resource.destroy(prior, context).await {
+            return Err(FailedApply { error, unfinished: resource.survivor(prior, context) });
+        }
+        Ok(resource.replaced(prior).filter(|_| context.departure() != Departure::Removed))
     }
 
     pub(crate) async fn read(

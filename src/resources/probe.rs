@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use crate::diagnostic::{DESTROY_HINT, Diagnostic};
 use crate::framework::{Context, DataSource};
 use crate::probe::{Ending, KINDS, Timing};
-use crate::probing::{self, Probes, Titles};
+use crate::probing::{self, Interval, Probes, Titles};
 use crate::schema::{Block, Field, Schema};
 use crate::value::Value;
 
@@ -19,20 +19,22 @@ static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
         description: "Tries some probes once, in every plan, and gives the result as a value. Use it \
                       in a `check` block, or to set `paused` or `on_change`. A probe that does not \
                       pass is no error, unless waiting could never help, as with a missing program.",
-        attributes: &[PASSED.attribute, REASONS.attribute],
+        attributes: &[TIMEOUT.attribute, PASSED.attribute, REASONS.attribute],
         // All of a data source is saved, its reasons included.
         blocks: probing::blocks(|argument| !argument.write_only && argument.name != "show_output"),
     };
     Schema::new("trigger_probe", 0, block)
 });
 
+const TIMEOUT: Field<Interval> = Field::optional(
+    "timeout",
+    "How long its one try may take. If not set, a silent server gets 30 s and a command 5 minutes.",
+);
+
 const PASSED: Field<bool> = Field::computed("passed", "Whether every probe passed.");
 
 const REASONS: Field<Vec<String>> =
     Field::computed("reasons", "For each probe that did not pass, what it is and why not.");
-
-const ONCE: Timing =
-    Timing { timeout: Duration::ZERO, interval: None, stable_for: Duration::ZERO, once: true };
 
 const NEVER: &str = "The probe cannot pass";
 
@@ -52,7 +54,9 @@ impl DataSource for TriggerProbe {
         context: &Context,
     ) -> Result<Vec<Diagnostic>, Diagnostic> {
         let mut probes = Probes::build(&KINDS, config).map_err(|error| error.and(DESTROY_HINT))?;
-        let refusal = probes.run(context, ONCE).await?;
+        let limit = TIMEOUT.read(config)?.map(Duration::from);
+        let once = Timing { timeout: limit.unwrap_or_default(), patience: limit, ..Timing::ONCE };
+        let refusal = probes.run(context, once).await?;
         if let Some(hopeless) =
             refusal.as_ref().filter(|refusal| refusal.failure.ending == Ending::Hopeless)
         {

@@ -11,7 +11,7 @@ use super::comparison::Place;
 use super::node::{Fields, Node};
 use super::path_set::Trail;
 use super::set_order::Order;
-use super::{Comparison, Entries, Path, PathSet, Resources, Value};
+use super::{Comparison, Path, PathSet, Resources, Value, own_types};
 
 /// A value without its types, its ignored paths and its null-valued keys.
 #[derive(Debug)]
@@ -119,13 +119,13 @@ impl Reduction {
             Value::List(items) => Node::List(self.items(items, ignore, in_unborn)),
             Value::Set(items) => self.set(items, ignore, in_unborn),
             Value::Map(entries) => {
-                let mut fields = self.fields(entries, ignore, in_unborn);
+                let mut fields = self.fields(entries.iter(), ignore, in_unborn);
                 fields.retain(|_, node| *node != Node::Null);
                 self.dropped.update(|count| count + entries.len() - fields.len());
                 Node::Map(fields)
             }
             Value::Object(entries) => Node::Object(self.fields(
-                entries,
+                own_types::counted(entries),
                 ignore,
                 in_unborn || self.resources.is_unborn(entries),
             )),
@@ -138,11 +138,16 @@ impl Reduction {
         items.iter().enumerate().map(reduce).collect()
     }
 
-    fn fields<'a>(&self, entries: &'a Entries, ignore: &Trail<'_>, in_unborn: bool) -> Fields<'a> {
+    fn fields<'a>(
+        &self,
+        entries: impl Iterator<Item = (&'a String, &'a Value)>,
+        ignore: &Trail<'_>,
+        in_unborn: bool,
+    ) -> Fields<'a> {
         let reduce = |(key, entry): (&'a String, _)| {
             (key.as_str(), self.node(entry, &ignore.key(key), in_unborn))
         };
-        entries.iter().map(reduce).collect()
+        entries.map(reduce).collect()
     }
 
     fn set<'a>(&self, items: &'a [Value], ignore: &Trail<'_>, in_unborn: bool) -> Node<'a> {

@@ -6,7 +6,7 @@ use super::node::{Fields, Node};
 /// How a value, which may be partly unknown, relates to a recorded one. Later variants win.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Comparison {
-    /// Their hashes are equal, or differ only by what a refresh does to a whole resource.
+    /// Their hashes are equal, or differ only by what a refresh does to a resource's attributes.
     Same,
     /// They agree as far as is known.
     Unknown,
@@ -18,13 +18,12 @@ pub enum Comparison {
 #[derive(Clone, Copy)]
 pub(super) struct Place {
     resources: Resources,
-    in_resource: bool,
     fills_in_zeros: bool,
 }
 
 impl Place {
     pub fn top(resources: Resources) -> Self {
-        Self { resources, in_resource: false, fills_in_zeros: false }
+        Self { resources, fills_in_zeros: false }
     }
 
     pub fn compare(self, own: &Node<'_>, recorded: &Node<'_>) -> Comparison {
@@ -32,11 +31,10 @@ impl Place {
         let overall = match (own, recorded) {
             (Unknown, _) | (_, Unknown) => Some(Comparison::Unknown),
             // What its provider left null the last time, it leaves null again.
-            (Unset, other) if *other == Null || other.is_empty_collection() => None,
+            (Unset, other) if other.is_blank() => None,
             (Unset, _) => Some(Comparison::Unknown),
-            (Null, other) | (other, Null) if self.in_resource && other.is_empty_collection() => {
-                None
-            }
+            // A module's outputs pass on its resources' attributes, so this can be anywhere.
+            _ if self.resources != Resources::None && own.is_blank() && recorded.is_blank() => None,
             // Unknown members may yet move or merge, so only a known newcomer proves a difference.
             (Set(own), List(recorded) | Set(recorded)) if !own.iter().all(Node::is_known) => {
                 let is_new = |member: &Node<'_>| {
@@ -76,11 +74,7 @@ impl Place {
 
     fn inside(self, object: &Fields<'_>) -> Self {
         let has = |name: &str| object.contains_key(name);
-        Self {
-            in_resource: self.in_resource || self.resources.recognise(has),
-            fills_in_zeros: self.fills_in_zeros || self.resources.fills_in_zeros(has),
-            ..self
-        }
+        Self { fills_in_zeros: self.fills_in_zeros || self.resources.fills_in_zeros(has), ..self }
     }
 
     fn compare_pairs<'n>(self, pairs: impl Iterator<Item = Pair<'n>>) -> Option<Comparison> {

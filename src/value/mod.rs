@@ -12,6 +12,7 @@ pub mod json;
 pub mod msgpack;
 mod node;
 mod number;
+mod own_types;
 mod path;
 mod path_set;
 mod set_order;

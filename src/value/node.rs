@@ -24,10 +24,12 @@ pub(super) enum Node<'a> {
 pub(super) type Fields<'a> = BTreeMap<&'a str, Node<'a>>;
 
 impl<'a> Node<'a> {
-    pub fn is_empty_collection(&self) -> bool {
+    /// Whether it is null, or a collection with nothing in it.
+    pub fn is_blank(&self) -> bool {
         match self {
+            Self::Null => true,
             Self::List(items) | Self::Set(items) => items.is_empty(),
-            Self::Map(fields) => fields.is_empty(),
+            Self::Map(fields) | Self::Object(fields) => fields.is_empty(),
             _ => false,
         }
     }

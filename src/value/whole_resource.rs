@@ -12,7 +12,7 @@ const SECOND_SIGNS: [&str; 3] = ["timeouts", "tags_all", "effective_labels"];
 /// Which objects are taken for resources. Providers are not told.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Resources {
-    /// None are.
+    /// None are, and the comparison is exact: an empty collection differs from null.
     None,
     /// Any object with an `id`.
     WithId,
@@ -27,7 +27,7 @@ impl Resources {
         self.blur(value, &Type::Dynamic, false)
     }
 
-    pub(super) fn recognise(self, has_attribute: impl Fn(&str) -> bool) -> bool {
+    fn recognise(self, has_attribute: impl Fn(&str) -> bool) -> bool {
         match self {
             Self::None => false,
             Self::WithId => has_attribute("id"),

@@ -6,6 +6,7 @@
 pub mod digest;
 mod fingerprint;
 mod marks;
+mod refresh;
 mod unmatched;
 
 pub use fingerprint::{fingerprint, hash_of};
@@ -64,19 +65,46 @@ impl Watched {
         }
     }
 
-    /// Plans no update where a refresh has only filled in a resource's nulls.
+    /// Plans no update where a refresh has only filled in nulls, or an upgrade has only added to
+    /// this provider's own types.
     pub fn overlook_refresh(&self, plan: &mut Plan, prior: &Value) {
         let (now, before) = (self.field.of(&plan.planned), self.field.of(prior));
-        let is_same = |resources| {
-            Canonical::with_resources(now, &[], resources).compare(&Canonical::new(before, &[]))
-                == Comparison::Same
-        };
-        if now.own_type() == before.own_type()
-            && !is_same(Resources::None)
-            && is_same(self.resources)
-        {
-            plan.planned.copy_from(prior, &[self.field.name()]);
+        if now == before || self.overlook_upgrade(plan, prior) {
+            return;
         }
+        let now = self.field.of(&plan.planned);
+        let compare = |resources| {
+            Canonical::with_resources(now, &[], resources).compare(&Canonical::new(before, &[]))
+        };
+        match compare(self.resources) {
+            Comparison::Same
+                if now.own_type() == before.own_type()
+                    && compare(Resources::None) != Comparison::Same =>
+            {
+                plan.planned.copy_from(prior, &[self.field.name()]);
+            }
+            Comparison::Unknown => {
+                let now = plan.planned.get_mut(self.field.name());
+                let is_blurred = now.is_some_and(|now| refresh::blur_differences(now, before));
+                plan.leniency.extend(is_blurred.then_some(Leniency::MayBeKept));
+            }
+            Comparison::Same | Comparison::Different => {}
+        }
+    }
+
+    /// The second half of [`Watched::overlook_refresh`] alone. Says if it applied.
+    pub fn overlook_upgrade(&self, plan: &mut Plan, prior: &Value) -> bool {
+        let now = self.field.of(&plan.planned);
+        if !now.is_upgrade_of(self.field.of(prior)) {
+            return false;
+        }
+        if now.is_wholly_known() {
+            plan.planned.copy_from(prior, &[self.field.name()]);
+        } else {
+            self.field.set(&mut plan.planned, Value::UNKNOWN);
+            plan.leniency.push(Leniency::MayBeKept);
+        }
+        true
     }
 
     /// Plans the recorded value in place of the configured one. `cure` says how to keep entries

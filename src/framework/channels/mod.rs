@@ -32,7 +32,8 @@ pub struct Channels {
     ///
     /// - Written by the delete of a gate with `wait = false`, which alone gets the plan's notes.
     /// - Read by the new gate's plan during apply, to honour `recheck = false`.
-    /// - Missing for a new gate, and under `create_before_destroy`. The gate then tries again.
+    /// - Missing for a new gate, and under `create_before_destroy`. The gate then tries again, unless
+    ///   the CLI has kept the plan's notes.
     pub passed_at_plan: BTreeSet<String>,
 
     /// The recorded settings of each guard that its own plan leaves in place, by id.

@@ -9,6 +9,7 @@ const EVERY_SECOND: Timing = Timing {
     interval: Some(SECOND),
     stable_for: Duration::ZERO,
     once: false,
+    patience: None,
 };
 
 /// Answers by script, one letter a try, repeating the last: pass, no, busy, hopeless or silent.

@@ -59,7 +59,7 @@ impl<'a> Watch<'a> {
     }
 
     fn give_up(&mut self) -> Shut {
-        let silence = format!("it did not answer within {}s", self.patience.as_secs());
+        let silence = format!("it did not answer within {}s", self.patience.as_secs_f64());
         self.patience = LONGEST_PATIENCE.min(self.patience * 2);
         self.probe.unfinished().unwrap_or_else(|| Shut::not_yet(silence))
     }

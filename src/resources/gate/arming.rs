@@ -1,14 +1,15 @@
 //! Whether an existing gate is armed again. This is the whole rule, as a pure function.
 
-use super::schema::{self, ENABLED, HASH, PASSED, UPSTREAM};
+use super::schema::{ENABLED, HASH, PASSED, UPSTREAM};
 use crate::diagnostic::{AttributePath, PathStep};
 use crate::probe::{KINDS, Kind};
 use crate::value::{Canonical, Comparison, Hash, Value};
+use crate::watched::Watched;
 
 /// The parts of `config` that re-arm the gate. With none, any change is made in place.
-pub fn causes(prior: &Value, config: &Value) -> Vec<AttributePath> {
+pub fn causes(prior: &Value, config: &Value, upstream: &Watched) -> Vec<AttributePath> {
     let enabled = |body| *ENABLED.of(body) == Value::Bool(true);
-    let upstream_changed = schema::upstream().compare(config, prior) != Comparison::Same;
+    let upstream_changed = upstream.compare(config, prior) != Comparison::Same;
     let arguments = [
         (UPSTREAM.name(), upstream_changed),
         // Terraform prints no "forces replacement" beside a known value of any type.
@@ -61,7 +62,11 @@ mod tests {
                 json!({"file": paths.iter().map(|path| json!({"path": path})).collect::<Vec<_>>()}),
             )
         };
-        causes(&gate(before), &gate(after))
+        causes(
+            &gate(before),
+            &gate(after),
+            &crate::resources::gate::schema::upstream(&Value::Null).unwrap(),
+        )
     }
 
     #[test]

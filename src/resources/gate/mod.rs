@@ -1,7 +1,7 @@
 //! `module_gate`: holds back what depends on it until the world is ready.
 
 mod arming;
-pub mod misnamed;
+mod expectations;
 mod overriding;
 mod require;
 mod schema;
@@ -9,28 +9,43 @@ mod token;
 mod trial;
 mod verdicts;
 
+use std::sync::LazyLock;
+
 use async_trait::async_trait;
 
-use self::schema::{ENABLED, HASH, ID, PASSED, SCHEMA, WAIT};
+use self::schema::{ENABLED, HASH, ID, PASSED, PREFIXED_SCHEMA, RECHECK, SCHEMA, WAIT};
 use crate::diagnostic::Diagnostic;
-use crate::framework::{Context, Plan, Resource, random};
+use crate::framework::{Context, Foreign, Plan, Resource, random};
 use crate::probing;
 use crate::schema::Schema;
-use crate::value::Value;
+use crate::value::{Value, json};
 
-pub struct ModuleGate;
+pub struct ModuleGate(&'static LazyLock<Schema>);
+
+impl ModuleGate {
+    pub const PLAIN: Self = Self(&SCHEMA);
+    /// The name that the registries show, which needs no `provider` argument.
+    pub const PREFIXED: Self = Self(&PREFIXED_SCHEMA);
+}
 
 #[async_trait]
 impl Resource for ModuleGate {
     fn schema(&self) -> &'static Schema {
-        &SCHEMA
+        self.0
     }
 
     fn validate(&self, config: &Value) -> Vec<Diagnostic> {
         if !self.uses_blocks(config) {
             return Vec::new();
         }
-        probing::validate_waiting(config, WAIT.read(config).unwrap_or_default())
+        let waits = WAIT.read(config).unwrap_or_default();
+        let mut found = probing::validate_waiting(config, waits);
+        if waits == Some(true) && *RECHECK.of(config) == Value::Bool(false) {
+            let detail = "The gate still waits during apply, after dependents that are due for replacement are \
+                          destroyed. To refuse at plan, add wait = false.";
+            found.push(Diagnostic::warning("\"recheck\" has no effect", detail).at(RECHECK.name()));
+        }
+        found
     }
 
     /// A module that is switched off gives empty hosts and names.
@@ -48,8 +63,9 @@ impl Resource for ModuleGate {
         config: Value,
         context: &mut Context,
     ) -> Result<Plan, Diagnostic> {
-        let upstream = schema::upstream();
+        let upstream = schema::upstream(&config)?;
         let mut plan = Plan::from(config);
+        plan.warnings.extend(upstream.unmatched(&plan.planned, prior.as_ref()));
         if prior.is_none() {
             upstream.blur_unset(&mut plan);
         }
@@ -59,10 +75,16 @@ impl Resource for ModuleGate {
         }
 
         if let Some(prior) = &prior {
-            plan.replace_because = arming::causes(prior, &plan.planned);
+            plan.replace_because = arming::causes(prior, &plan.planned, &upstream);
             if plan.replace_because.is_empty() {
                 plan.planned.copy_from(prior, &[ID.name(), HASH.name(), PASSED.name()]);
+                if enabled {
+                    let untried = expectations::untried(prior, &plan.planned).into_iter();
+                    plan.warnings
+                        .extend(untried.map(|warning| warning.about(ID.of(prior).as_str())));
+                }
                 upstream.overlook_refresh(&mut plan, prior);
+                upstream.blur_unset(&mut plan);
                 return Ok(plan);
             }
         }
@@ -106,5 +128,13 @@ impl Resource for ModuleGate {
     async fn destroy(&self, _prior: &Value, context: &Context) -> Result<(), Diagnostic> {
         verdicts::destroyed(context);
         Ok(())
+    }
+
+    fn adopt(&self, source: &Foreign<'_>, _context: &mut Context) -> Result<Value, Diagnostic> {
+        let is_gate = [&SCHEMA, &PREFIXED_SCHEMA]
+            .map(|schema| ("trigger", schema.name))
+            .contains(&source.kind());
+        let gate = is_gate.then(|| json::decode(source.json, SCHEMA.ty()).ok()).flatten();
+        gate.ok_or_else(|| source.cannot_move_to(self.0.name))
     }
 }

@@ -1,6 +1,6 @@
 //! What a gate's `override` does, and how a refusal offers one.
 
-use super::schema::{ID, OVERRIDE, PASSED, UPSTREAM};
+use super::schema::{self, ID, OVERRIDE, PASSED};
 use super::token::{HOLDER_DIGITS, NO_HOLDER, QUESTION_DIGITS, Token};
 use crate::diagnostic::Diagnostic;
 use crate::framework::{Context, random};
@@ -19,8 +19,9 @@ pub enum Standing {
 }
 
 pub fn remember(gate: &Value, context: &Context) {
-    let used = OVERRIDE.of(gate).as_str().filter(|token| !token.ends_with(&holder_of(gate)));
-    context.channels().spent_tokens.extend(used.map(str::to_owned));
+    let token = OVERRIDE.read(gate).ok().flatten().map(|Token(token)| token);
+    let used = token.filter(|token| !token.ends_with(&holder_of(gate)));
+    context.channels().spent_tokens.extend(used);
 }
 
 pub fn standing(
@@ -106,6 +107,6 @@ fn question(config: &Value) -> Option<String> {
     });
     let mut parts = targets.collect::<Option<Vec<_>>>()?;
     parts.sort();
-    parts.push(hash_of(UPSTREAM.of(config))?);
+    parts.push(schema::upstream(config).ok()?.hash(config)?.to_string());
     Some(fingerprint(parts.iter().map(String::as_str), QUESTION_DIGITS))
 }

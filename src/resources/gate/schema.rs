@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::token::Token;
+use crate::diagnostic::Diagnostic;
 use crate::probing::INTERVAL;
 use crate::probing::{self, STABLE_FOR, TIMEOUT};
 use crate::schema::{Block, Field, Literal, Schema};
@@ -17,6 +18,7 @@ pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
                       or when `enabled` turns true. Other edits are made in place and never wait.",
         attributes: &[
             UPSTREAM.attribute,
+            IGNORE.attribute,
             REQUIRE.attribute,
             ENABLED.attribute,
             WAIT.attribute,
@@ -34,9 +36,13 @@ pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
     Schema::new("module_gate", 0, block)
 });
 
+pub static PREFIXED_SCHEMA: LazyLock<Schema> =
+    LazyLock::new(|| Schema::new("trigger_module_gate", SCHEMA.version, Block { ..SCHEMA.block }));
+
 /// Users read `upstream` back, so a module must not be taken for a resource.
-pub fn upstream() -> Watched {
-    Watched::new(UPSTREAM, Resources::WithSecondSign)
+pub fn upstream(config: &Value) -> Result<Watched, Diagnostic> {
+    Ok(Watched::new(UPSTREAM, Resources::WithSecondSign)
+        .ignoring(IGNORE.read(config)?.unwrap_or_default()))
 }
 
 pub const UPSTREAM: Field<Value> = Field::optional(
@@ -44,6 +50,12 @@ pub const UPSTREAM: Field<Value> = Field::optional(
     "Any value, usually a module. What reads `module_gate.NAME.upstream.KEY` comes after the gate. \
      Each key stays known at plan, and sensitive, if it was.",
 );
+
+pub const IGNORE: Field<Vec<Path>> = Field::optional(
+    "ignore",
+    "Paths in `upstream` whose changes do not replace the gate. Their new values still pass through.",
+)
+.known_at_plan();
 
 pub const REQUIRE: Field<Vec<Path>> = Field::optional(
     "require",
@@ -86,8 +98,10 @@ pub const ID: Field<String> = Field::computed(
      trigger instead.",
 );
 
-pub const HASH: Field<String> =
-    Field::computed("hash", "The hash of `upstream`. It is unsalted and never sensitive.");
+pub const HASH: Field<String> = Field::computed(
+    "hash",
+    "The hash of `upstream`, less `ignore`, when the gate last waited. It is unsalted and never sensitive.",
+);
 
 pub const PASSED: Field<bool> = Field::computed(
     "passed",

@@ -4,7 +4,8 @@
 //! holder comes from the id of the gate that is about to be replaced, which is what makes the token
 //! work once. A gate with no predecessor gives out `new` and random digits instead.
 
-use crate::schema::{Argument, text};
+use crate::framework::Pasted;
+use crate::schema::Argument;
 use crate::value::Value;
 
 pub const QUESTION_DIGITS: usize = 16;
@@ -16,7 +17,7 @@ pub struct Token(pub String);
 
 impl Argument for Token {
     fn parse(value: &Value) -> Result<Self, String> {
-        let token = text(value)?.trim().to_ascii_lowercase();
+        let Pasted(token) = Pasted::parse(value)?;
         let is_hex = |digits: &str, length| {
             digits.len() == length && digits.bytes().all(|digit| digit.is_ascii_hexdigit())
         };

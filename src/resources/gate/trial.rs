@@ -27,12 +27,7 @@ create_before_destroy, or had a probe that was unknown at plan. To lose nothing 
 replaced dependent create_before_destroy, or stop a stale plan with a trigger_guard.";
 
 /// A look that only decides on a warning must not hold up the plan.
-const GLANCE: Timing = Timing {
-    timeout: Duration::from_secs(15),
-    interval: None,
-    stable_for: Duration::ZERO,
-    once: true,
-};
+const GLANCE: Timing = Timing { timeout: Duration::from_secs(15), ..Timing::ONCE };
 
 /// Does what can be done while planning, and returns the warnings.
 pub async fn at_plan(
@@ -66,8 +61,6 @@ pub async fn at_plan(
             let error = match (context.phase(), recheck) {
                 (Phase::Applying, None | Some(true)) => error.and(TRIED_AGAIN),
                 (Phase::Applying, Some(false)) => error.and(TRIED_REGARDLESS),
-                // A first plan looks just like an apply under `create_before_destroy`.
-                (Phase::Unclear, Some(false)) if prior.is_none() => error.and(TRIED_REGARDLESS),
                 _ => error,
             };
             return Err(overriding::offer(error, standing, prior, config).and(DESTROY_HINT));
@@ -86,6 +79,7 @@ pub async fn at_apply(config: &Value, context: &Context) -> Result<(), Diagnosti
     if context.notes.get::<Settled>().is_some() {
         return Ok(());
     }
+    probing::delay(config, context).await?;
     let timing = probing::timing(config, WAIT.get(config)?)?;
     match Probes::build(&KINDS, config)?.run(context, timing).await? {
         None => Ok(()),

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::schema::SCHEMA;
-use crate::framework::{Context, Note};
+use crate::framework::{Context, Note, Notes};
 use crate::value::Value;
 use crate::watched::hash_of;
 
@@ -37,7 +37,9 @@ pub fn destroyed(context: &Context) {
 
 /// Whether this is an apply whose plan saw these very probes pass.
 pub fn passed_at_plan(config: &Value, context: &Context) -> bool {
-    hash_of_probes(config).is_some_and(|hash| context.channels().passed_at_plan.contains(&hash))
+    let noted = context.first_notes().and_then(Notes::get).and_then(|Settled { passed }| passed);
+    hash_of_probes(config)
+        .is_some_and(|hash| context.channels().passed_at_plan.contains(&hash) || noted == Some(hash))
 }
 
 fn hash_of_probes(config: &Value) -> Option<String> {

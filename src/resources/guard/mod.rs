@@ -1,15 +1,17 @@
 //! `trigger_guard`: holds back the destruction of what it depends on.
 
+mod deposed;
 mod objection;
 mod schema;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
+use self::objection::Occasion;
 use self::schema::{ENABLED, HASH, ID, PROTECTS, SCHEMA, WAIT};
 use crate::diagnostic::{Diagnostic, PathStep};
-use crate::framework::{Context, Note, Plan, Resource, random};
-use crate::probing;
+use crate::framework::{Context, Departure, Note, Phase, Plan, Resource, random};
+use crate::probing::{self, STABLE_FOR};
 use crate::schema::Schema;
 use crate::value::{Comparison, Resources, Value};
 use crate::watched::Watched;
@@ -35,7 +37,12 @@ impl Resource for TriggerGuard {
         if !self.uses_blocks(config) {
             return Vec::new();
         }
-        probing::validate_waiting(config, WAIT.read(config).unwrap_or_default())
+        let mut found = probing::validate_waiting(config, WAIT.read(config).unwrap_or_default());
+        found.extend(probing::fixed_delay(config).map(|_| {
+            let detail = "This guard has no probe to keep passing. To pause before a destroy, set \"destroy_delay\".";
+            Diagnostic::warning("\"stable_for\" has no effect", detail).at(STABLE_FOR.name())
+        }));
+        found
     }
 
     fn uses_blocks(&self, config: &Value) -> bool {
@@ -59,7 +66,7 @@ impl Resource for TriggerGuard {
                 context.channels().staying_guards.insert(id, prior);
                 return Ok(plan);
             }
-            objection::at_plan(&prior, context).await?;
+            objection::at_plan(&prior, Occasion::Changed, context).await?;
             // Terraform prints no "forces replacement" beside a known value of any type.
             plan.replace_because =
                 Vec::from([PROTECTS.name(), HASH.name()].map(|name| vec![PathStep::Name(name)]));
@@ -69,7 +76,7 @@ impl Resource for TriggerGuard {
                 .get()
                 .and_then(|Staying(id)| context.channels().staying_guards.remove(&id));
             if let Some(recorded) = overruled {
-                objection::at_plan(&recorded, context).await?;
+                objection::at_plan(&recorded, Occasion::Requested, context).await?;
             }
             protects.blur_unset(&mut plan);
         }
@@ -80,7 +87,12 @@ impl Resource for TriggerGuard {
     }
 
     async fn plan_destroy(&self, prior: &Value, context: &Context) -> Result<(), Diagnostic> {
-        objection::at_plan(prior, context).await
+        match deposed::settings(context)? {
+            // A deposed guard is planned again just before its delete, which asks for itself.
+            _ if context.phase() == Phase::Applying => Ok(()),
+            Some(settings) => objection::at_plan(&settings, Occasion::Deposed, context).await,
+            None => objection::at_plan(prior, Occasion::Requested, context).await,
+        }
     }
 
     async fn apply(
@@ -96,6 +108,20 @@ impl Resource for TriggerGuard {
     }
 
     async fn destroy(&self, prior: &Value, context: &Context) -> Result<(), Diagnostic> {
-        objection::at_destroy(prior, context).await
+        let occasion = match context.departure() {
+            Departure::Removed => Occasion::Requested,
+            Departure::Replaced => Occasion::Changed,
+            Departure::Deposed => Occasion::Deposed,
+        };
+        objection::at_destroy(
+            deposed::settings(context)?.as_ref().unwrap_or(prior),
+            occasion,
+            context,
+        )
+        .await
+    }
+
+    fn survivor(&self, prior: &Value, context: &mut Context) -> Option<Value> {
+        (context.departure() == Departure::Deposed).then(|| deposed::put_away(prior, context))
     }
 }

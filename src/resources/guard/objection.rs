@@ -13,32 +13,62 @@ const TITLES: Titles = Titles {
     timed_out: "Timed out waiting for the guard",
 };
 
-const WAYS_OUT: &str = "\
+const LIFT: &str = "\
 A guard goes by the settings of its last apply, so editing it in this change does not lift it. To \
 lift it:\n  \
 1. Undo the change that destroys or replaces what it protects.\n  \
-2. Set enabled = false on the guard, or correct its settings, and apply. With -target=ADDRESS for \
-the guard, that apply does little else.\n  \
+2. Set enabled = false on the guard, or correct its settings, and apply. With -target for the \
+guard, that apply does little else.\n  \
 3. Make the change again.\n\n\
-As a last resort, `state rm ADDRESS` forgets the guard. For a deposed guard whose probes cannot \
-pass, that is the only way.";
+As a last resort, `state rm` forgets the guard.";
+
+const NOTHING_TO_UNDO: &str = "\
+If what it protected is already gone, as after -target or a deletion by hand, there is nothing to \
+undo. Set enabled = false and lifecycle { ignore_changes = [protects] } on the guard, and apply. That \
+apply is not guarded, so check its plan. Then take both out, and apply again.";
+
+const DEPOSED: &str = "\
+This is the old guard, which create_before_destroy has left deposed, so no edit can lift it. Run again \
+once it passes, or forget it with `state rm`. That forgets the new guard too, and the next apply \
+creates it again.";
+
+/// Why the guard is to go. It decides which ways on there are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Occasion {
+    /// `protects` has changed, or is unknown.
+    Changed,
+    /// It is destroyed, or replaced by request.
+    Requested,
+    Deposed,
+}
 
 /// What can be decided while planning.
-pub async fn at_plan(recorded: &Value, context: &Context) -> Result<(), Diagnostic> {
+pub async fn at_plan(
+    recorded: &Value,
+    occasion: Occasion,
+    context: &Context,
+) -> Result<(), Diagnostic> {
     if !ENABLED.get(recorded)? {
         return Ok(());
     }
-    check_deny(recorded)?;
-    if WAIT.get(recorded)? { Ok(()) } else { pass_probes(recorded, context).await }
+    check_deny(recorded, occasion)?;
+    if WAIT.get(recorded)? && occasion != Occasion::Deposed {
+        return Ok(());
+    }
+    pass_probes(recorded, false, occasion, context).await
 }
 
 /// All of it, just before the guard is destroyed.
-pub async fn at_destroy(recorded: &Value, context: &Context) -> Result<(), Diagnostic> {
+pub async fn at_destroy(
+    recorded: &Value,
+    occasion: Occasion,
+    context: &Context,
+) -> Result<(), Diagnostic> {
     if !ENABLED.get(recorded)? {
         return Ok(());
     }
-    check_deny(recorded)?;
-    pass_probes(recorded, context).await?;
+    check_deny(recorded, occasion)?;
+    pass_probes(recorded, WAIT.get(recorded)?, occasion, context).await?;
     let Some(delay) = DESTROY_DELAY.read(recorded)? else {
         return Ok(());
     };
@@ -46,20 +76,33 @@ pub async fn at_destroy(recorded: &Value, context: &Context) -> Result<(), Diagn
     context.unless_stopped(tokio::time::sleep(delay)).await
 }
 
-fn check_deny(recorded: &Value) -> Result<(), Diagnostic> {
+fn check_deny(recorded: &Value, occasion: Occasion) -> Result<(), Diagnostic> {
     let Some(message) = DENY.read(recorded)? else {
         return Ok(());
     };
     let detail =
         format!("This would destroy or replace what a guard protects. It says:\n\n{message}");
-    Err(Diagnostic::error("The guard denies this", detail).and(WAYS_OUT))
+    Err(with_ways_on(Diagnostic::error("The guard denies this", detail), occasion))
 }
 
-async fn pass_probes(recorded: &Value, context: &Context) -> Result<(), Diagnostic> {
-    let mut probes = Probes::build(&KINDS, recorded).map_err(|error| error.and(WAYS_OUT))?;
-    let refusal = probes.run(context, probing::timing(recorded, WAIT.get(recorded)?)?).await?;
+async fn pass_probes(
+    recorded: &Value,
+    waits: bool,
+    occasion: Occasion,
+    context: &Context,
+) -> Result<(), Diagnostic> {
+    let mut probes =
+        Probes::build(&KINDS, recorded).map_err(|error| with_ways_on(error, occasion))?;
+    let refusal = probes.run(context, probing::timing(recorded, waits)?).await?;
+    refusal.map_or(Ok(()), |refusal| Err(with_ways_on(refusal.report(&TITLES), occasion)))
+}
+
+fn with_ways_on(error: Diagnostic, occasion: Occasion) -> Diagnostic {
     // The recorded blocks may be gone from the configuration, so the error points at none.
-    refusal.map_or(Ok(()), |refusal| {
-        Err(Diagnostic { path: Vec::new(), ..refusal.report(&TITLES).and(WAYS_OUT) })
-    })
+    let error = Diagnostic { path: Vec::new(), ..error };
+    match occasion {
+        Occasion::Changed => error.and(LIFT).and(NOTHING_TO_UNDO),
+        Occasion::Requested => error.and(LIFT),
+        Occasion::Deposed => error.and(DEPOSED),
+    }
 }

@@ -52,3 +52,11 @@ pub fn unconfirmed(unchanged: &str) -> Diagnostic {
     );
     Diagnostic::warning("Could not confirm a replacement", detail).at(DEPENDENTS.name())
 }
+
+pub fn replaced() -> Diagnostic {
+    Diagnostic::warning(
+        "Replacing a receipt replaces no dependent",
+        "The new one takes today's ids as they are, so it will not report a replacement that was \
+         lost. To replace the dependents, apply with -replace for the trigger.",
+    )
+}

@@ -8,7 +8,7 @@ use async_trait::async_trait;
 
 use crate::diagnostic::{Diagnostic, quoted_list};
 use crate::framework::channels::Fate;
-use crate::framework::{Context, Phase, Plan, Resource};
+use crate::framework::{Context, Pasted, Phase, Plan, Resource};
 use crate::schema::{Block, Field, Schema};
 use crate::value::Value;
 use crate::watched::fingerprint;
@@ -36,7 +36,7 @@ const DEPENDENTS: Field<BTreeMap<String, String>> = Field::required(
      Resource addresses make good names.",
 );
 
-const ACKNOWLEDGE: Field<String> = Field::optional(
+const ACKNOWLEDGE: Field<Pasted> = Field::optional(
     "acknowledge",
     "The token from the receipt's error, to say that nothing needs replacing. It has no effect on later firings.",
 );
@@ -58,6 +58,10 @@ impl Resource for TriggerReceipt {
             .map(|warning| warning.about(TRIGGER_ID.of(&prior).as_str()));
         Ok(Plan { warnings: Vec::from_iter(warning), ..config.into() })
     }
+
+    fn replaced(&self, prior: &Value) -> Option<Diagnostic> {
+        Some(messages::replaced().about(TRIGGER_ID.of(prior).as_str()))
+    }
 }
 
 /// Looks for dependents that have kept their ids while the trigger has not.
@@ -76,8 +80,10 @@ fn check(
     };
     // Not the recorded id itself, which may still be there to acknowledge the firing before.
     let farewell = fingerprint(["gone", recorded_id], 32);
-    let acknowledged = ACKNOWLEDGE.of(config).as_str();
-    if acknowledged.is_some_and(|token| token == farewell || Some(token) == current_id) {
+    let acknowledged = ACKNOWLEDGE.read(config)?;
+    if acknowledged
+        .is_some_and(|token| token.is(&farewell) || current_id.is_some_and(|id| token.is(id)))
+    {
         return Ok(None);
     }
 

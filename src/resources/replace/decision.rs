@@ -58,29 +58,43 @@ pub fn decide(situation: Situation) -> Decision {
 mod tests {
     use super::*;
 
+    const UNKNOWN: Situation = Situation {
+        change: Comparison::Unknown,
+        on_change: OnChange::Replace,
+        on_unknown: OnUnknown::Replace,
+        approved: false,
+        phase: Phase::Planning,
+    };
+
     #[test]
-    fn what_a_plan_kept_never_fires_when_apply_plans_again() {
-        for on_change in [OnChange::Replace, OnChange::Hold, OnChange::Accept] {
-            for on_unknown in [OnUnknown::Replace, OnUnknown::Defer] {
-                let plan = Situation {
-                    change: Comparison::Unknown,
-                    on_change,
-                    on_unknown,
-                    approved: false,
-                    phase: Phase::Planning,
-                };
-                let apply = Situation {
-                    change: Comparison::Different,
-                    approved: true,
-                    phase: Phase::Unclear,
-                    ..plan
-                };
-                assert_eq!(
-                    decide(plan) == Decision::Fire,
-                    decide(apply) == Decision::Fire,
-                    "{plan:?}"
-                );
-            }
+    fn each_setting_decides_as_the_guide_says() {
+        use Decision::{Accept, Fire, Keep};
+        let (same, held) = (Keep(Reason::Unchanged), Keep(Reason::Held));
+        for (on_change, on_unknown, expected) in [
+            (OnChange::Replace, OnUnknown::Replace, [same, Fire, Fire]),
+            (OnChange::Replace, OnUnknown::Defer, [same, Keep(Reason::Deferred), Fire]),
+            (OnChange::Hold, OnUnknown::Replace, [same, held, held]),
+            (OnChange::Hold, OnUnknown::Defer, [same, held, held]),
+            (OnChange::Accept, OnUnknown::Replace, [Accept; 3]),
+            (OnChange::Accept, OnUnknown::Defer, [Accept; 3]),
+        ] {
+            let decided = [Comparison::Same, Comparison::Unknown, Comparison::Different]
+                .map(|change| decide(Situation { change, on_change, on_unknown, ..UNKNOWN }));
+            assert_eq!(decided, expected, "{on_change:?}, {on_unknown:?}");
+        }
+    }
+
+    #[test]
+    fn what_a_plan_kept_fires_in_the_next_plan_and_never_in_apply() {
+        let deferred = Situation { on_unknown: OnUnknown::Defer, ..UNKNOWN };
+        let held = Situation { on_change: OnChange::Hold, ..UNKNOWN };
+        for kept in [deferred, held] {
+            let known = |phase| {
+                decide(Situation { change: Comparison::Different, approved: true, phase, ..kept })
+            };
+            assert_eq!(known(Phase::Planning), Decision::Fire);
+            assert_eq!(known(Phase::Unclear), Decision::Keep(Reason::NotRefreshed));
+            assert_eq!(known(Phase::Applying), Decision::Keep(Reason::NotRefreshed));
         }
     }
 }

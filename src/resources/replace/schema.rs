@@ -1,6 +1,7 @@
 //! The arguments and attributes of `trigger_replace`.
 
-use crate::schema::{Argument, Block, Field, Literal, Schema, keyword, text};
+use crate::framework::Pasted;
+use crate::schema::{Argument, Block, Field, Literal, Schema, keyword};
 use crate::value::{Path, Value};
 use crate::watched::digest::DIGEST;
 
@@ -10,7 +11,8 @@ pub static SCHEMA: Schema = Schema::new(
     Block {
         description: "Fires, by being replaced, when a value changes. Put its `id` in another \
                       resource's `replace_triggered_by` to replace that resource with it. When it \
-                      does not fire it plans nothing, even if its settings change.",
+                      does not fire it plans nothing, even if its settings change, except under \
+                      `on_change = \"accept\"`.",
         attributes: &[
             TRIGGERS.attribute,
             TRIGGERS_WO.attribute,
@@ -136,7 +138,7 @@ impl Approval {
 
 impl Argument for Approval {
     fn parse(value: &Value) -> Result<Self, String> {
-        let digits = text(value)?;
+        let Pasted(digits) = Pasted::parse(value)?;
         if !matches!(digits.len(), 0 | 8..=64)
             || !digits.bytes().all(|digit| digit.is_ascii_hexdigit())
         {
@@ -144,6 +146,6 @@ impl Argument for Approval {
                         plan's warning shows, or \"\" to approve nothing."
                 .to_owned());
         }
-        Ok(Self(digits.to_ascii_lowercase()))
+        Ok(Self(digits))
     }
 }

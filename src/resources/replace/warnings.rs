@@ -9,6 +9,10 @@ use crate::value::{Comparison, Value};
 /// Enough of a hash to approve it by, and short enough to read out.
 const APPROVAL_DIGITS: usize = 12;
 
+const NOT_COVERED: &str = "\
+This holds back only what follows the trigger, or reads the value through it, as \
+trigger_replace.NAME.triggers. A resource that reads the value itself still changes in this plan.";
+
 /// Why nothing is planned, unless that is because nothing changed.
 pub fn kept(
     reason: Reason,
@@ -20,18 +24,20 @@ pub fn kept(
     let warning = match reason {
         Reason::Unchanged => return None,
         Reason::Held => {
-            Diagnostic::warning("Replacement held", format!("{what} {}", release(change, approval, prior))).at(ON_CHANGE.name())
+            Diagnostic::warning("Replacement held", format!("{what} {}", release(change, approval, prior))).and(NOT_COVERED).at(ON_CHANGE.name())
         }
         Reason::Deferred => Diagnostic::warning(
             "Replacement deferred",
             format!("{what} Plan again after this apply: the trigger fires then if the value did change."),
         )
+        .and(NOT_COVERED)
         .at(ON_UNKNOWN.name()),
         Reason::NotRefreshed => Diagnostic::warning(
             "Replacement pending",
             format!(
-                "{what} A deferred or approved trigger fires only in a plan that refreshes. Plan \
-                 again, without -refresh=false."
+                "{what} A deferred or approved trigger fires only in a plan that refreshes it, and \
+                 this one did not. Plan again with a full refresh: without -refresh=false or \
+                 -minimal-refresh, whichever was given."
             ),
         ),
     };

@@ -27,8 +27,15 @@ pub struct Advance {
     /// The members that get the value in this plan.
     pub batch: BTreeSet<String>,
     pub progress: Progress,
-    /// Whether a changed value goes to others than would be its first batch.
-    pub skips_canary: bool,
+    pub surprise: Option<Surprise>,
+}
+
+/// Why a batch is not the one that `batches` would suggest.
+pub enum Surprise {
+    /// A changed value goes to others than would be its first batch.
+    SkipsCanary,
+    /// The batch before has left.
+    CanaryAgain,
 }
 
 pub fn advance(situation: &Situation<'_>) -> Advance {
@@ -40,7 +47,7 @@ pub fn advance(situation: &Situation<'_>) -> Advance {
             .map(|member| member.name.to_owned())
     };
     let batch_at = |index| waiting().take(batches.size(index, members.len())).collect::<Vec<_>>();
-    let take_step = |batch: Vec<String>, batches_before: usize, after, skips_canary| Advance {
+    let take_step = |batch: Vec<String>, batches_before: usize, after, surprise| Advance {
         batch: batch.iter().cloned().collect(),
         progress: Progress {
             value: value.to_owned(),
@@ -49,29 +56,36 @@ pub fn advance(situation: &Situation<'_>) -> Advance {
             step: progress.step.then(value, batch),
             after,
         },
-        skips_canary,
+        surprise,
     };
-    let stay = |progress| Advance { batch: BTreeSet::new(), progress, skips_canary: false };
+    let stay = |progress| Advance { batch: BTreeSet::new(), progress, surprise: None };
     // The checkpoint then passes, and records the latest step once its members and gates are applied.
     let retry = || stay(Progress { after: None, ..progress.clone() });
+
+    let latest = BTreeSet::from_iter(progress.step.members.iter().map(String::as_str));
 
     if paused {
         return retry();
     }
     if value != progress.value {
         // The latest batch may be down, so it needs the fix before anyone else is touched.
-        let latest = BTreeSet::from_iter(&progress.step.members);
-        let repair: Vec<_> = waiting().filter(|name| latest.contains(name)).collect();
+        let repair: Vec<_> = waiting().filter(|name| latest.contains(name.as_str())).collect();
         let canary = batch_at(0);
-        let skips_canary = !repair.is_empty() && repair != canary;
-        return take_step(if repair.is_empty() { canary } else { repair }, 0, None, skips_canary);
+        let surprise = (!repair.is_empty() && repair != canary).then_some(Surprise::SkipsCanary);
+        return take_step(if repair.is_empty() { canary } else { repair }, 0, None, surprise);
     }
     if !progress.is_open {
         return stay(progress.clone());
     }
     let after = Some(progress.step.clone());
-    match batch_at(progress.batches) {
-        batch if !batch.is_empty() => take_step(batch, progress.batches, after, false),
+    // A batch has proved something only if one of its members still runs the value.
+    let has_left = !latest.is_empty()
+        && !members.iter().any(|member| member.has_value && latest.contains(member.name));
+    let proven = if has_left { 0 } else { progress.batches };
+    match batch_at(proven) {
+        batch if !batch.is_empty() => {
+            take_step(batch, proven, after, has_left.then_some(Surprise::CanaryAgain))
+        }
         _ if members.iter().any(|member| !member.has_value) => retry(),
         _ => stay(Progress {
             is_open: false,

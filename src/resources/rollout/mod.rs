@@ -8,12 +8,13 @@ mod advance;
 mod batches;
 mod progress;
 mod schema;
+mod size;
 
 use std::collections::BTreeSet;
 
 use async_trait::async_trait;
 
-use self::advance::{Advance, Member, Situation, advance};
+use self::advance::{Advance, Member, Situation, Surprise, advance};
 use self::batches::Members;
 pub use self::progress::{Progress, Step};
 use self::schema::{
@@ -36,6 +37,10 @@ impl Resource for TriggerRollout {
         &SCHEMA
     }
 
+    fn validate(&self, config: &Value) -> Vec<Diagnostic> {
+        Vec::from_iter(size::check(config))
+    }
+
     async fn plan(
         &self,
         prior: Option<Value>,
@@ -46,7 +51,8 @@ impl Resource for TriggerRollout {
         let watched = Watched::new(PUBLISH, Resources::WithId);
         let mut plan = Plan::from(config);
         if let Some(prior) = &prior {
-            watched.overlook_refresh(&mut plan, prior);
+            // It is delivered, not watched, so every other difference counts.
+            watched.overlook_upgrade(&mut plan, prior);
         }
         let hash = hash_of(PUBLISH.of(&plan.planned));
         // If it comes out the same as before, members keep the old value, which may have another type.
@@ -57,6 +63,14 @@ impl Resource for TriggerRollout {
             Some(prior) => plan_step(&mut plan, &prior, &names, value, hash)?,
         }
         Ok(plan)
+    }
+
+    fn replaced(&self, _prior: &Value) -> Option<Diagnostic> {
+        Some(Diagnostic::warning(
+            "Replacing a rollout rolls nothing out",
+            "The new one gives every member today's \"publish\" at once, and one that already has it \
+             does not change. To renew the members in batches, change \"publish\".",
+        ))
     }
 }
 
@@ -90,15 +104,18 @@ fn plan_step(
             is_new: held.is_none(),
         })
         .collect();
-    let Advance { batch, progress, skips_canary } = advance(&Situation {
+    let Advance { batch, progress, surprise } = advance(&Situation {
         progress: &before,
         value: hash.as_deref().unwrap_or(UNKNOWN_HASH),
         members: &members,
         batches: &BATCHES.read(&plan.planned)?.unwrap_or_default(),
         paused,
     });
-    plan.warnings
-        .extend(skips_canary.then(|| canary_skipped(&batch).about(Some(&progress.step.id))));
+    let warning = surprise.map(|surprise| match surprise {
+        Surprise::SkipsCanary => canary_skipped(&batch),
+        Surprise::CanaryAgain => canary_again(&batch),
+    });
+    plan.warnings.extend(warning.map(|warning| warning.about(Some(&progress.step.id))));
 
     let rollout = &mut plan.planned;
     let published = names.iter().zip(held).map(|(name, held)| {
@@ -156,4 +173,13 @@ fn canary_skipped(batch: &BTreeSet<String>) -> Diagnostic {
         some_of(batch.iter())
     );
     Diagnostic::warning("The new value skips the canary", detail).at(PUBLISH.name())
+}
+
+fn canary_again(batch: &BTreeSet<String>) -> Diagnostic {
+    let detail = format!(
+        "The members of the last batch have all left, so they say nothing about this value. It goes \
+         to a first batch again: {}. If they left because it broke them, change \"publish\" instead.",
+        some_of(batch.iter())
+    );
+    Diagnostic::warning("The rollout starts with a canary again", detail).at(MEMBERS.name())
 }

@@ -30,7 +30,7 @@ pub static SCHEMA: Schema = Schema::new(
 
 pub const PUBLISH: Field<Value> = Field::required(
     "publish",
-    "Any value, compared by hash. Its copies in `published` are not sensitive, so it must not be a \
+    "Any value, compared exactly, by hash. Its copies in `published` are not sensitive, so it must not be a \
      secret: roll out a rotation's `version` instead. If it changes while a rollout is open, the \
      latest batch gets it first. While a rollout is open and not paused, it must be known at plan.",
 );

@@ -1,6 +1,8 @@
 //! What a rotation tells the user when a plan does less than they may expect.
 
-use super::schema::{PAUSED, SLOTS, TRIGGERS_WO};
+use jiff::Timestamp;
+
+use super::schema::{EVERY, PAUSED, SLOTS, TRIGGERS_WO};
 use crate::diagnostic::{DESTROY_HINT, Diagnostic};
 
 pub fn held() -> Diagnostic {
@@ -14,8 +16,44 @@ pub fn held() -> Diagnostic {
 pub fn not_refreshed() -> Diagnostic {
     Diagnostic::warning(
         "Rotation due",
-        "It became due after the last refresh, which is when it reads the clock. Plan again, without -refresh=false.",
+        "It reads the clock when it is refreshed, and this plan did not refresh it since it became due. Plan \
+         again with a full refresh: without -refresh=false or -minimal-refresh, whichever was given.",
     )
+}
+
+pub fn now_due() -> Diagnostic {
+    Diagnostic::warning(
+        "Rotation due after this apply",
+        "With this \"every\", it is already due. This apply only moves \"due_at\", and the next apply rotates.",
+    )
+    .at(EVERY.name())
+}
+
+pub fn rotated_in_future(time: Timestamp) -> Diagnostic {
+    let detail = format!(
+        "\"rotated_at\" is {time}, so nothing rotates by age until after that. If this machine's clock is \
+         right, that rotation was applied with a wrong one, or with TRIGGER_FAKE_NOW. Change \"triggers\" \
+         to rotate once now, which records the real time."
+    );
+    Diagnostic::warning("The last rotation is in the future", detail)
+}
+
+pub fn replaced(version: i64) -> Diagnostic {
+    let (title, effect) = match version {
+        1 => (
+            "Nothing was rotated",
+            "Its version was 1 and still is, so every secret is as it was".to_owned(),
+        ),
+        _ => (
+            "The rotation has started again",
+            format!("Its version goes from {version} back to 1, in every slot at once"),
+        ),
+    };
+    let detail = format!(
+        "Replacing a rotation starts its count and its period afresh. {effect}. To rotate now, change \
+         \"triggers\" and apply."
+    );
+    Diagnostic::warning(title, detail)
 }
 
 pub fn undecided() -> Diagnostic {

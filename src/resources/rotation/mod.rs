@@ -1,6 +1,8 @@
 //! `trigger_rotation`: a counter for secrets that is known at plan.
 
+mod clock;
 mod messages;
+mod progress;
 mod schedule;
 mod schema;
 
@@ -8,6 +10,8 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use self::clock::Due;
+pub use self::progress::Progress;
 use self::schedule::Slots;
 use self::schema::{
     DUE_AT, EVERY, PAUSED, Period, ROTATED_AT, SCHEMA, SLOT, SLOTS, SlotCount, TRIGGERS,
@@ -17,20 +21,11 @@ use crate::diagnostic::Diagnostic;
 use crate::framework::MovedFrom;
 use crate::framework::{Context, Foreign, Note, Phase, Plan, Resource, random};
 use crate::schema::Schema;
-use crate::value::{Comparison, Resources, Type, Value};
+use crate::value::{Comparison, DecodeError, Resources, Type, Value, json};
 use crate::watched::Watched;
 use crate::watched::digest::{self, DIGEST};
 
 pub struct TriggerRotation;
-
-/// The time of the last refresh, in Unix seconds. A plan and its repeat during apply both go by it,
-/// so they agree however long the plan was saved.
-#[derive(Deserialize, Serialize)]
-struct RefreshedAt(i64);
-
-impl Note for RefreshedAt {
-    const KEY: &'static str = "refreshed_at";
-}
 
 /// When the rotation that is being applied was due, in Unix seconds.
 #[derive(Deserialize, Serialize)]
@@ -56,8 +51,14 @@ impl Resource for TriggerRotation {
         &SCHEMA
     }
 
-    fn refresh(&self, context: &mut Context) {
-        context.notes.put(RefreshedAt(context.now().as_second()));
+    fn upgrade(&self, _version: i64, saved: &[u8]) -> Result<Value, DecodeError> {
+        let mut rotation = json::decode(saved, SCHEMA.ty())?;
+        progress::fill_in(&mut rotation);
+        Ok(rotation)
+    }
+
+    fn refresh(&self, rotation: &Value, context: &mut Context) {
+        clock::refresh(rotation, context);
     }
 
     async fn plan(
@@ -78,6 +79,7 @@ impl Resource for TriggerRotation {
             }
         }
         watched(context).blur_unset(&mut plan);
+        progress::fill_in(&mut plan.planned);
         let name = context.notes.get().map(|Name(name)| name);
         plan.warnings =
             plan.warnings.into_iter().map(|warning| warning.about(name.as_deref())).collect();
@@ -106,6 +108,10 @@ impl Resource for TriggerRotation {
         digest::record(rotation, TRIGGERS_WO.of(config)).await
     }
 
+    fn replaced(&self, prior: &Value) -> Option<Diagnostic> {
+        Some(messages::replaced(VERSION.get(prior).ok()?))
+    }
+
     fn adopt(&self, source: &Foreign<'_>, context: &mut Context) -> Result<Value, Diagnostic> {
         if source.kind() != ("time", "time_rotating") {
             return Err(Diagnostic::error(
@@ -120,6 +126,7 @@ impl Resource for TriggerRotation {
         DUE_AT.set(&mut rotation, old.get("rotation_rfc3339").clone());
         TRIGGERS.set(&mut rotation, source.text_triggers(context)?);
         SCHEMA.block.fill_defaults(&mut rotation);
+        progress::fill_in(&mut rotation);
         Ok(rotation)
     }
 }
@@ -133,33 +140,45 @@ async fn plan_change(
     let newest = usize::try_from(SLOT.get(prior)?).unwrap_or_default();
     let slots = Slots { versions: VERSIONS.get(prior)?, newest }.resized(count);
     let mut slots = slots.ok_or_else(|| messages::drops_newest(newest, count))?;
-    let due = due_time(prior, &plan.planned)?;
-    let is_due =
-        due.zip(context.notes.get()).is_some_and(|(due, RefreshedAt(now))| due.as_second() <= now);
+    let due = Due::of(prior, &plan.planned)?;
+    let is_due = due.is_some_and(|due| due.is_certain(context));
+    let is_overdue = due.is_some_and(|due| due.has_come_by(context.now()));
+    let due = due.map(|due| due.at);
     let secret = digest::compare(TRIGGERS_WO.of(&plan.planned), DIGEST.of(prior).as_str()).await?;
     let watched = watched(context);
     let triggers = watched.compare(&plan.planned, prior);
     let change = if is_due { Comparison::Different } else { triggers.max(secret) };
 
     plan.planned.copy_from(prior, &[ROTATED_AT.name(), DUE_AT.name(), DIGEST.name()]);
-    if due != DUE_AT.read(prior)? {
+    let has_new_due_time = due != DUE_AT.read(prior)?;
+    if has_new_due_time {
         set_due(&mut plan.planned, due);
     }
     set_slots(&mut plan.planned, &slots);
-    watched.overlook_refresh(plan, prior);
 
-    if PAUSED.get(&plan.planned)? {
-        plan.warnings.extend((change != Comparison::Same).then(messages::held));
+    let is_paused = PAUSED.get(&plan.planned)?;
+    if due.is_some() && (is_paused || change == Comparison::Same) {
+        plan.warnings.extend(
+            clock::rotated_in_future(prior, context.now()).map(messages::rotated_in_future),
+        );
+    }
+    if is_paused {
+        plan.warnings.extend((is_overdue || change != Comparison::Same).then(messages::held));
         // So that a change is still there to see after the pause.
         watched.keep(plan, prior, "Wrap all of \"triggers\" in sensitive(), or end the pause.");
         return Ok(());
     }
+    watched.overlook_refresh(plan, prior);
     context.notes.remove::<MovedFrom>();
     match change {
         Comparison::Same => {
-            let is_overdue =
-                context.phase() == Phase::Unclear && due.is_some_and(|due| due <= context.now());
-            plan.warnings.extend(is_overdue.then(messages::not_refreshed));
+            if is_overdue && context.phase() != Phase::Applying {
+                plan.warnings.push(if has_new_due_time {
+                    messages::now_due()
+                } else {
+                    messages::not_refreshed()
+                });
+            }
             return Ok(());
         }
         Comparison::Unknown => {
@@ -178,17 +197,6 @@ async fn plan_change(
         plan.warnings.extend(DIGEST.of(&plan.planned).is_null().then(messages::secret_removed));
     }
     Ok(())
-}
-
-/// When the recorded rotation is due under today's `every`.
-fn due_time(prior: &Value, config: &Value) -> Result<Option<Timestamp>, Diagnostic> {
-    let Some(every) = EVERY.read(config)? else {
-        return Ok(None);
-    };
-    // One that was moved here has a due time but no period.
-    let has_new_period = EVERY.read(prior)?.is_some_and(|before| before != every);
-    let kept = DUE_AT.read(prior)?.filter(|_| !has_new_period);
-    Ok(Some(kept.unwrap_or(schedule::after(ROTATED_AT.get(prior)?, every.0))))
 }
 
 fn watched(context: &Context) -> Watched {

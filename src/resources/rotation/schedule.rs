@@ -4,12 +4,20 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
+const EARLIEST: Duration = Duration::from_secs(3600);
+
+/// Whether it is time. A scheduled apply may start a little earlier than the one before did, and
+/// must not skip its turn for that.
+pub fn has_come(due: Timestamp, now: Timestamp, every: Duration) -> bool {
+    due <= after(now, EARLIEST.min(every / 100))
+}
+
 /// The due time after a rotation at `now`.
 ///
 /// A scheduled apply comes a little after the due time. Counting from the apply would put the next
 /// due time a little after the next scheduled one, which would then skip its turn.
 pub fn next_due(was_due: Option<Timestamp>, now: Timestamp, every: Duration) -> Timestamp {
-    let on_time = was_due.filter(|due| *due <= now && now < after(*due, every / 10));
+    let on_time = was_due.filter(|due| has_come(*due, now, every) && now < after(*due, every / 10));
     after(on_time.unwrap_or(now), every)
 }
 
@@ -65,16 +73,27 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_rotation_that_is_a_little_late_keeps_the_rhythm() {
+    fn only_a_rotation_that_is_nearly_on_time_keeps_the_rhythm() {
         let at = |time: &str| format!("2026-{time}:00:00Z").parse::<Timestamp>().unwrap();
         let ten_days = Duration::from_secs(864_000);
         for (now, next) in [
-            ("03-10T23", "03-20T23"),
+            ("03-10T22", "03-20T22"),
+            ("03-10T23", "03-21T00"),
             ("03-11T00", "03-21T00"),
             ("03-11T23", "03-21T00"),
             ("03-12T00", "03-22T00"),
         ] {
             assert_eq!(next_due(Some(at("03-11T00")), at(now), ten_days), at(next), "{now}");
+        }
+    }
+
+    #[test]
+    fn it_may_be_early_by_a_hundredth_of_the_period_and_at_most_an_hour() {
+        let due: Timestamp = "2026-03-11T00:00:00Z".parse().unwrap();
+        for (every, leeway) in [(86_400, 864), (30 * 86_400, 3600)] {
+            let early =
+                |by| has_come(due, due - Duration::from_secs(by), Duration::from_secs(every));
+            assert!(early(leeway) && !early(leeway + 1), "{every}");
         }
     }
 

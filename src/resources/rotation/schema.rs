@@ -27,6 +27,7 @@ pub static SCHEMA: Schema = Schema::new(
             SLOT.attribute,
             ROTATED_AT.attribute,
             DUE_AT.attribute,
+            PROGRESS.attribute,
             DIGEST.attribute,
         ],
         blocks: &[],
@@ -80,11 +81,10 @@ pub const SLOT: Field<i64> = Field::computed("slot", "The index of the newest sl
 pub const ROTATED_AT: Field<Timestamp> =
     Field::computed("rotated_at", "When the last rotation was applied, in RFC 3339.");
 
-pub const DUE_AT: Field<Timestamp> = Field::computed(
-    "due_at",
-    "When the next rotation is due, or null without `every`. It counts from the rotation, or from \
-     the last due time if the rotation was late by less than a tenth of `every`.",
-);
+pub const DUE_AT: Field<Timestamp> =
+    Field::computed("due_at", "When the next rotation is due, or null without `every`.");
+
+pub const PROGRESS: Field<String> = Field::computed("progress", "For a `trigger_checkpoint`.");
 
 /// A duration of at least a second, which is as fine as times are recorded.
 #[derive(Clone, Copy, PartialEq, Eq)]

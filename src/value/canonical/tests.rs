@@ -2,7 +2,7 @@ use serde_json::json;
 
 use super::*;
 use crate::value::Comparison::{Different, Same, Unknown};
-use crate::value::literal;
+use crate::value::{Entries, literal};
 
 fn paths(ignore: &[&str]) -> Vec<Path> {
     ignore.iter().map(|path| path.parse().unwrap()).collect()
@@ -93,7 +93,7 @@ fn a_secret_keeps_the_hash_that_its_digest_was_made_of() {
 }
 
 #[test]
-fn inside_a_resource_null_and_empty_are_the_same() {
+fn wherever_a_value_is_watched_null_and_empty_are_the_same() {
     let object = |id: &str, tags: Value| {
         let mut object = literal(json!({"id": id})).bare().clone();
         object.set("tags", tags);
@@ -117,7 +117,8 @@ fn inside_a_resource_null_and_empty_are_the_same() {
     ] {
         assert_eq!(compare(now, before, ignore, Resources::WithId), expected, "{now:?}");
     }
-    assert_eq!(compare(&empty, &null, &[], Resources::WithSecondSign), Different);
+    assert_eq!(compare(&empty, &null, &[], Resources::WithSecondSign), Same);
+    assert_eq!(compare(&empty, &null, &[], Resources::None), Different);
 
     let other = object("b", map("team"));
     let [now, before] = [vec![empty, other.clone()], vec![other, null]].map(Value::Set);

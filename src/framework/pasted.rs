@@ -1,0 +1,20 @@
+//! A token that a message offered and the user has given back.
+
+use crate::schema::{Argument, text};
+use crate::value::Value;
+
+/// In lower case, and without what `file()` or a heredoc puts around it.
+#[derive(Default)]
+pub struct Pasted(pub String);
+
+impl Pasted {
+    pub fn is(&self, token: &str) -> bool {
+        self.0.eq_ignore_ascii_case(token)
+    }
+}
+
+impl Argument for Pasted {
+    fn parse(value: &Value) -> Result<Self, String> {
+        Ok(Self(text(value)?.trim_start_matches('\u{feff}').trim().to_ascii_lowercase()))
+    }
+}

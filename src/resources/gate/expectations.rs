@@ -1,0 +1,38 @@
+//! The warning that an edit in place asks something new of the world, and is not tried.
+
+use crate::diagnostic::{Diagnostic, quoted_list};
+use crate::probe::{KINDS, Kind};
+use crate::value::Value;
+use crate::watched::hash_of;
+
+/// One warning for each block that expects something which no passed block of its target did.
+pub fn untried(prior: &Value, config: &Value) -> Vec<Diagnostic> {
+    let blocks =
+        KINDS.iter().flat_map(|kind| kind.block.instances(config).map(move |block| (kind, block)));
+    let found = blocks.filter_map(|(kind, (path, block))| {
+        let target = hash_of(&(kind.target)(block));
+        let passed =
+            kind.block.instances(prior).filter(|(_, old)| hash_of(&(kind.target)(old)) == target);
+        let changed = passed.map(|(_, old)| changed(kind, old, block)).min_by_key(Vec::len)?;
+        (!changed.is_empty()).then(|| warning(&changed).within(&path))
+    });
+    found.collect()
+}
+
+/// Taking an expectation away asks nothing new.
+fn changed(kind: &Kind, old: &Value, block: &Value) -> Vec<&'static str> {
+    let is_new = |name: &&str| {
+        !block.get(name).is_null() && hash_of(block.get(name)) != hash_of(old.get(name))
+    };
+    kind.expectations.iter().copied().filter(is_new).collect()
+}
+
+fn warning(names: &[&str]) -> Diagnostic {
+    let detail = format!(
+        "The change to {} is made in place, and the gate does not wait for it. For a value that \
+         changes with each release, put it into \"upstream\" too. To try it this once, add -replace \
+         for the gate.",
+        quoted_list(names)
+    );
+    Diagnostic::warning("The new expectation is not tried", detail)
+}

@@ -1,0 +1,36 @@
+//! How large a rollout may get. State holds a copy of `publish` for each member.
+
+use super::schema::{MEMBERS, PUBLISH};
+use crate::diagnostic::Diagnostic;
+use crate::value::{Value, msgpack};
+
+const MIB: usize = 1 << 20;
+
+const COMFORTABLE: usize = 8 * MIB;
+
+/// A plan request carries the state twice, in a message of at most 256 MiB.
+const LARGEST: usize = 127 * MIB;
+
+pub fn check(config: &Value) -> Option<Diagnostic> {
+    // `publish` and `baseline` are copies too.
+    let copies = MEMBERS.of(config).items()?.len() + 2;
+    let size = msgpack::encode(PUBLISH.of(config)).len().saturating_mul(copies);
+    let explain = |limit: String| {
+        format!(
+            "Each member gets its own copy of \"publish\", which makes {} MiB. {limit} Publish a name \
+             or a hash, and let each member look the value up by it.",
+            size.div_ceil(MIB)
+        )
+    };
+    let found = if size > LARGEST {
+        let limit = format!("The CLI can exchange {} MiB with a provider.", LARGEST / MIB);
+        Diagnostic::error("The rollout is too large", explain(limit))
+    } else if size > COMFORTABLE {
+        let limit =
+            format!("Past {} MiB, the CLI gets slow and may run out of memory.", COMFORTABLE / MIB);
+        Diagnostic::warning("The rollout is very large", explain(limit))
+    } else {
+        return None;
+    };
+    Some(found.at(PUBLISH.name()))
+}

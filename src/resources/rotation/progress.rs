@@ -1,0 +1,21 @@
+//! The `progress` attribute, for a checkpoint. Its JSON is part of the state format.
+
+use serde::{Deserialize, Serialize};
+
+use super::schema::{PAUSED, PROGRESS, VERSION};
+use crate::value::Value;
+
+/// It follows from other attributes, so state from before it existed gains it without an update.
+#[derive(Clone, Copy, Deserialize, Serialize)]
+pub struct Progress {
+    pub version: i64,
+    pub paused: bool,
+}
+
+pub fn fill_in(rotation: &mut Value) {
+    let paused = *PAUSED.of(rotation) == Value::Bool(true);
+    let progress =
+        VERSION.read(rotation).ok().flatten().map(|version| Progress { version, paused });
+    let json = progress.and_then(|progress| serde_json::to_string(&progress).ok());
+    PROGRESS.set(rotation, json.map_or(Value::UNKNOWN, Value::from));
+}

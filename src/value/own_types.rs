@@ -1,0 +1,108 @@
+//! This provider's own types inside a value, as when a trigger watches a whole gate.
+//!
+//! What a release adds to them must be no change to whatever watches them, and must leave hashes as
+//! they were. A new attribute that is null in old state counts for nothing anyway. Any other
+//! addition needs a row here.
+
+use super::{Entries, Value};
+
+struct OwnType {
+    /// Attributes that it has had since its first release, and that nothing else has together.
+    signs: &'static [&'static str],
+    /// Whether this attribute is one that old state gains.
+    is_addition: fn(&str, &Value) -> bool,
+}
+
+const OWN_TYPES: [OwnType; 2] = [
+    // A rotation. Its `progress` only repeats what its other attributes say.
+    OwnType {
+        signs: &["versions", "rotated_at", "due_at", "triggers_wo_digest"],
+        is_addition: |name, _| name == "progress",
+    },
+    // Whatever takes probe blocks.
+    OwnType {
+        signs: &["http", "tcp", "file", "command", "state"],
+        is_addition: |name, value| name == "kubernetes" && has_no_items(value),
+    },
+];
+
+/// The attributes of an object that count.
+pub(super) fn counted(object: &Entries) -> impl Iterator<Item = (&String, &Value)> {
+    let own = recognise(object);
+    object
+        .iter()
+        .filter(move |(name, value)| !own.is_some_and(|own| (own.is_addition)(name, value)))
+}
+
+impl Value {
+    /// Whether an upgrade of the provider is all that has made `before` into this, as far as it is
+    /// known. That changes its type, so the CLI would plan an update.
+    pub fn is_upgrade_of(&self, before: &Self) -> bool {
+        self.own_type() != before.own_type() && holds_own_type(self, before, false) == Some(true)
+    }
+}
+
+/// Whether `now` holds one of our types, or `None` if it differs in more than what they gained.
+fn holds_own_type(now: &Value, before: &Value, in_own_type: bool) -> Option<bool> {
+    use Value::{List, Map, Object, Set, Unknown};
+    let any = |found: bool, next: Option<bool>| Some(found | next?);
+    match (now.bare(), before.bare()) {
+        (Unknown(_), _) => Some(false),
+        (List(now), List(before)) | (Set(now), Set(before)) if now.len() == before.len() => now
+            .iter()
+            .zip(before)
+            .map(|(now, old)| holds_own_type(now, old, in_own_type))
+            .try_fold(false, any),
+        (Object(now), Object(before)) | (Map(now), Map(before))
+            if before.keys().all(|name| now.contains_key(name)) =>
+        {
+            let own = recognise(now);
+            let inside = in_own_type || own.is_some();
+            let mut each = now.iter().map(|(name, value)| match before.get(name) {
+                Some(old) => holds_own_type(value, old, inside),
+                None if own.is_some_and(|own| (own.is_addition)(name, value)) => Some(true),
+                None => (inside && (value.is_null() || has_no_items(value))).then_some(true),
+            });
+            each.try_fold(own.is_some(), any)
+        }
+        (now, before) => (now == before).then_some(false),
+    }
+}
+
+fn recognise(object: &Entries) -> Option<&'static OwnType> {
+    OWN_TYPES.iter().find(|own| own.signs.iter().all(|sign| object.contains_key(*sign)))
+}
+
+fn has_no_items(value: &Value) -> bool {
+    value.items().is_some_and(<[Value]>::is_empty)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::value::{Canonical, literal};
+
+    #[test]
+    fn only_what_an_own_type_has_gained_is_an_upgrade() {
+        let gate = |more: serde_json::Value| {
+            let mut gate = json!({"http": [{"url": "a"}], "tcp": [], "file": [], "command": [], "state": null});
+            gate.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+            literal(json!({"gates": [gate]}))
+        };
+        let before = gate(json!({}));
+        let now = gate(
+            json!({"kubernetes": [], "captured": null, "http": [{"url": "a", "capture": null}]}),
+        );
+        assert!(now.is_upgrade_of(&before));
+        assert_eq!(Canonical::new(&now, &[]).hash(), Canonical::new(&before, &[]).hash());
+        for edit in
+            [json!({"kubernetes": [{"kind": "Pod"}]}), json!({"captured": null, "tcp": [1]})]
+        {
+            assert!(!gate(edit).is_upgrade_of(&before));
+        }
+        assert!(
+            !literal(json!({"a": 1, "kubernetes": []})).is_upgrade_of(&literal(json!({"a": 1})))
+        );
+    }
+}
