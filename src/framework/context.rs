@@ -17,6 +17,7 @@ pub struct Context {
     pub notes: Notes,
     walk: Arc<Walk>,
     pass: Pass,
+    progress: probe::Progress,
 }
 
 /// Whether the CLI is making a plan or carrying one out.
@@ -65,11 +66,15 @@ impl Walk {
 
 impl Context {
     pub fn new(walk: Arc<Walk>, notes: Notes) -> Self {
-        Self { notes, walk, pass: Pass::Untold }
+        Self { notes, walk, pass: Pass::Untold, progress: probe::Progress::default() }
     }
 
     pub fn in_pass(self, pass: Pass) -> Self {
         Self { pass, ..self }
+    }
+
+    pub fn telling(self, progress: probe::Progress) -> Self {
+        Self { progress, ..self }
     }
 
     pub fn phase(&self) -> Phase {
@@ -121,8 +126,8 @@ impl Context {
         self.walk.probes.clock.now()
     }
 
-    pub fn for_probes(&self) -> &probe::Context {
-        &self.walk.probes
+    pub fn for_probes(&self) -> probe::Context {
+        probe::Context { progress: self.progress.clone(), ..self.walk.probes.clone() }
     }
 
     /// What the calls of this walk have left for each other. Other calls wait while it is held.

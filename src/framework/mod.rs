@@ -126,6 +126,18 @@ pub trait DataSource: Sync {
     ) -> Result<Vec<Diagnostic>, Diagnostic>;
 }
 
+/// An action. Configurations reach it with their defaults filled in.
+#[async_trait]
+pub trait Action: Sync {
+    fn schema(&self) -> &'static Schema;
+
+    /// Finds what no single attribute shows. Any value may be unknown.
+    fn validate(&self, config: &Value) -> Vec<Diagnostic>;
+
+    /// Does the work, for a wholly known `config`. The context's progress reaches the user.
+    async fn invoke(&self, config: &Value, context: &Context) -> Result<(), Diagnostic>;
+}
+
 /// A provider function.
 pub trait Function: Sync {
     fn signature(&self) -> &'static Signature;

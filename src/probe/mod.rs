@@ -18,7 +18,7 @@ mod wait;
 mod window;
 
 use async_trait::async_trait;
-pub use context::Context;
+pub use context::{Context, Progress};
 pub use report::{Observation, Report};
 pub use wait::{Ending, Failure, Outcome, Timing, wait};
 

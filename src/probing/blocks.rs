@@ -36,7 +36,7 @@ pub fn validate(config: &Value) -> Vec<Diagnostic> {
             (kind.validate)(block).map_or_else(|error| vec![error], |()| (kind.warn)(block));
         found.into_iter().map(move |found| found.within(&path))
     });
-    found.collect()
+    found.chain(super::captured::check_names(config)).collect()
 }
 
 /// Checks the blocks and the timing of a type that can wait. `waits` is `None` while unknown.

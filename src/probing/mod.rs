@@ -1,6 +1,7 @@
 //! Running probe blocks and reporting what they said, for every type that waits.
 
 mod blocks;
+pub mod captured;
 mod interval;
 
 pub use blocks::{STABLE_FOR, TIMEOUT, blocks, fixed_delay, timing, validate, validate_waiting};
@@ -91,7 +92,8 @@ impl Probes {
         }
         let seat = Seat::take(context);
         let probes = self.known.iter_mut().map(|(_, probe)| probe.as_mut() as &mut dyn Probe);
-        let waiting = probe::wait(probes.collect(), timing, context.for_probes());
+        let surroundings = context.for_probes();
+        let waiting = probe::wait(probes.collect(), timing, &surroundings);
         let Outcome { failure, observed } = context.unless_stopped(waiting).await?;
         self.observed = observed;
         Ok(failure.map(|failure| {

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::wire::{self, nested_block::Nesting};
-use crate::provider::{data_source_schemas, function_signatures, served_resource_schemas};
+use crate::provider::{
+    action_schemas, data_source_schemas, function_signatures, served_resource_schemas,
+};
 use crate::schema::{Attribute, Block, Schema, Signature, Usage};
 
 const MARKDOWN: i32 = wire::TextKind::Markdown as i32;
@@ -21,6 +23,7 @@ pub fn metadata() -> wire::MetadataReply {
         data_sources: data_source_schemas().map(|schema| named(schema.name)).collect(),
         resources: served_resource_schemas().map(|schema| named(schema.name)).collect(),
         functions: function_signatures().map(|signature| named(signature.name)).collect(),
+        actions: action_schemas().map(|schema| named(schema.name)).collect(),
     }
 }
 
@@ -31,6 +34,7 @@ pub fn schemas() -> wire::SchemaReply {
         data_sources: data_source_schemas().map(schema).collect(),
         capabilities: CAPABILITIES,
         functions: functions(),
+        actions: action_schemas().map(action).collect(),
     }
 }
 
@@ -45,6 +49,17 @@ fn schema(schema: &Schema) -> (String, wire::Schema) {
         schema.name.to_owned(),
         wire::Schema { version: schema.version, block: Some(block(&schema.block)) },
     )
+}
+
+/// An action has no state, so nothing in it is computed: a default is simply not set.
+fn action(action: &Schema) -> (String, wire::ActionSchema) {
+    let (name, mut schema) = schema(action);
+    schema
+        .block
+        .iter_mut()
+        .flat_map(|block| &mut block.attributes)
+        .for_each(|attribute| attribute.computed = false);
+    (name, wire::ActionSchema { schema: Some(schema) })
 }
 
 fn block(body: &Block) -> wire::Block {

@@ -2,6 +2,7 @@
 //!
 //! Every failure is answered as a diagnostic, never as a transport error.
 
+mod action;
 mod catalogue;
 mod controller;
 mod convert;

@@ -4,11 +4,11 @@ use std::iter;
 
 use tonic::{Request, Response, Status};
 
-use super::catalogue;
 use super::convert::{self, decode, diagnostics, encode};
 use super::wire::{self, Empty};
+use super::{action, catalogue};
 use crate::diagnostic::Diagnostic;
-use crate::framework::{Foreign, Notes, Pass};
+use crate::framework::{Action, Foreign, Notes, Pass};
 use crate::provider::{self, FailedApply, Provider};
 use crate::value::Value;
 
@@ -16,6 +16,11 @@ type Reply<T> = Result<Response<T>, Status>;
 
 async fn reply<T: From<Diagnostic>>(work: impl Future<Output = Result<T, Diagnostic>>) -> Reply<T> {
     Ok(Response::new(work.await.unwrap_or_else(T::from)))
+}
+
+fn open_action(request: &wire::ActionRequest) -> Result<(&'static dyn Action, Value), Diagnostic> {
+    let action = provider::action(&request.type_name)?;
+    Ok((action, decode(request.config.as_ref(), action.schema().ty())?))
 }
 
 #[async_trait::async_trait]
@@ -198,9 +203,9 @@ impl wire::provider_server::Provider for Provider {
         reply(async {
             let source = provider::data_source(&request.type_name)?;
             let config = decode(request.config.as_ref(), source.schema().ty())?;
-            Ok(wire::ValidateReply {
-                diagnostics: diagnostics(self.validate_data_source(source, config)),
-            })
+            let found =
+                Self::validate_stateless(source.schema(), config, |config| source.validate(config));
+            Ok(wire::ValidateReply { diagnostics: diagnostics(found) })
         })
         .await
     }
@@ -221,6 +226,37 @@ impl wire::provider_server::Provider for Provider {
             })
         })
         .await
+    }
+
+    async fn validate_action_config(
+        &self,
+        request: Request<wire::ActionRequest>,
+    ) -> Reply<wire::ValidateReply> {
+        reply(async {
+            let (action, config) = open_action(request.get_ref())?;
+            let found =
+                Self::validate_stateless(action.schema(), config, |config| action.validate(config));
+            Ok(wire::ValidateReply { diagnostics: diagnostics(found) })
+        })
+        .await
+    }
+
+    /// The CLI does not validate an action again once its values are known, so its plan does.
+    async fn plan_action(
+        &self,
+        request: Request<wire::ActionRequest>,
+    ) -> Reply<wire::ValidateReply> {
+        self.validate_action_config(request).await
+    }
+
+    type InvokeActionStream = action::Events;
+
+    async fn invoke_action(&self, request: Request<wire::ActionRequest>) -> Reply<action::Events> {
+        let opened = open_action(request.get_ref());
+        Ok(Response::new(action::events(|progress| {
+            let work = opened.map(|(action, config)| self.invoke(action, config, progress.into()));
+            async { work?.await }
+        })))
     }
 
     async fn call_function(&self, request: Request<wire::CallRequest>) -> Reply<wire::CallReply> {

@@ -1,83 +1,24 @@
 //! The catalogue of what the provider offers, and the steps that every entry in it shares.
 
+mod catalogue;
 mod checks;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
+pub use self::catalogue::*;
 use crate::clock::{Clock, FAKE_NOW};
 use crate::credentials::CredentialCache;
 use crate::diagnostic::Diagnostic;
 use crate::framework::{
-    Context, DataSource, Departure, Foreign, Function, Leniency, Notes, Phase, Plan, Resource, Walk,
+    Action, Context, DataSource, Departure, Foreign, Leniency, Notes, Phase, Plan, Resource, Walk,
 };
-use crate::schema::{Schema, Signature};
+use crate::probe;
+use crate::schema::Schema;
 use crate::value::Value;
-use crate::{probe, resources};
 
 /// Where a locally installed provider lives. Nobody can register this host.
 pub const SOURCE_ADDRESS: &str = "localhost/local/trigger";
-
-static RESOURCES: [&dyn Resource; 7] = [
-    &resources::replace::TriggerReplace,
-    &resources::receipt::TriggerReceipt,
-    &resources::gate::ModuleGate::PLAIN,
-    &resources::guard::TriggerGuard,
-    &resources::rollout::TriggerRollout,
-    &resources::checkpoint::TriggerCheckpoint,
-    &resources::rotation::TriggerRotation,
-];
-/// Second names of those types. They have no page of their own.
-static ALIASES: [&dyn Resource; 1] = [&resources::gate::ModuleGate::PREFIXED];
-static DATA_SOURCES: [&dyn DataSource; 3] = [
-    &resources::files::TriggerFiles,
-    &resources::outputs::TriggerOutputs,
-    &resources::probe::TriggerProbe,
-];
-static FUNCTIONS: [&dyn Function; 1] = [&resources::hash::HashFunction];
-
-/// The schema of each resource.
-pub fn resource_schemas() -> impl Iterator<Item = &'static Schema> {
-    RESOURCES.iter().map(|resource| resource.schema())
-}
-
-/// The schema of each resource type that the CLI is told of.
-pub fn served_resource_schemas() -> impl Iterator<Item = &'static Schema> {
-    resource_schemas().chain(ALIASES.iter().map(|resource| resource.schema()))
-}
-
-/// The schema of each data source.
-pub fn data_source_schemas() -> impl Iterator<Item = &'static Schema> {
-    DATA_SOURCES.iter().map(|source| source.schema())
-}
-
-/// The signature of each function.
-pub fn function_signatures() -> impl Iterator<Item = &'static Signature> {
-    FUNCTIONS.iter().map(|function| function.signature())
-}
-
-pub(crate) fn resource(name: &str) -> Result<&'static dyn Resource, Diagnostic> {
-    let found =
-        RESOURCES.into_iter().chain(ALIASES).find(|resource| resource.schema().name == name);
-    found.ok_or_else(|| not_offered("resource", name))
-}
-
-pub(crate) fn data_source(name: &str) -> Result<&'static dyn DataSource, Diagnostic> {
-    let found = DATA_SOURCES.into_iter().find(|source| source.schema().name == name);
-    found.ok_or_else(|| not_offered("data source", name))
-}
-
-pub(crate) fn function(name: &str) -> Result<&'static dyn Function, Diagnostic> {
-    let found = FUNCTIONS.into_iter().find(|function| function.signature().name == name);
-    found.ok_or_else(|| not_offered("function", name))
-}
-
-fn not_offered(kind: &str, name: &str) -> Diagnostic {
-    Diagnostic::error(
-        format!("Unknown {kind}"),
-        format!("This release of the provider has no {kind} {name:?}. A newer one may."),
-    )
-}
 
 /// Serves the catalogue to one CLI.
 #[derive(Default)]
@@ -153,15 +94,15 @@ impl Provider {
         if found.is_empty() { resource.validate(&config) } else { found }
     }
 
-    pub(crate) fn validate_data_source(
-        &self,
-        source: &dyn DataSource,
+    /// Checks a data source or an action, first by its schema and then by its own `rules`.
+    pub(crate) fn validate_stateless(
+        schema: &Schema,
         mut config: Value,
+        rules: impl FnOnce(&Value) -> Vec<Diagnostic>,
     ) -> Vec<Diagnostic> {
-        let block = &source.schema().block;
-        block.fill_defaults(&mut config);
-        let found = block.inspect(&config, &|attribute, value| attribute.validate(value));
-        if found.is_empty() { source.validate(&config) } else { found }
+        schema.block.fill_defaults(&mut config);
+        let found = schema.block.inspect(&config, &|attribute, value| attribute.validate(value));
+        if found.is_empty() { rules(&config) } else { found }
     }
 
     /// Opens saved state, which any release may have written.
@@ -283,6 +224,18 @@ impl Provider {
         let context = self.context(&[]);
         let warnings = context.unless_stopped(source.read(&mut config, &context)).await??;
         checks::finished(source.schema(), &config).map(|()| (config, warnings))
+    }
+
+    /// The work of an action, which outlives the call that starts it.
+    pub(crate) fn invoke(
+        &self,
+        action: &'static dyn Action,
+        mut config: Value,
+        progress: probe::Progress,
+    ) -> impl Future<Output = Result<(), Diagnostic>> + use<> {
+        action.schema().block.fill_defaults(&mut config);
+        let context = self.context(&[]).telling(progress);
+        async move { action.invoke(&config, &context).await }
     }
 
     fn walk(&self) -> Arc<Walk> {

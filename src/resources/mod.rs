@@ -1,4 +1,4 @@
-//! What users write in their configurations: one module for each type and function.
+//! What users write in their configurations: one module for each type, action and function.
 
 pub mod checkpoint;
 pub mod files;
@@ -11,3 +11,4 @@ pub mod receipt;
 pub mod replace;
 pub mod rollout;
 pub mod rotation;
+pub mod wait;

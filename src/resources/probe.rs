@@ -8,6 +8,7 @@ use async_trait::async_trait;
 use crate::diagnostic::{DESTROY_HINT, Diagnostic};
 use crate::framework::{Context, DataSource};
 use crate::probe::{Ending, KINDS, Timing};
+use crate::probing::captured::CAPTURED;
 use crate::probing::{self, Interval, Probes, Titles};
 use crate::schema::{Block, Field, Schema};
 use crate::value::Value;
@@ -19,7 +20,7 @@ static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
         description: "Tries some probes once, in every plan, and gives the result as a value. Use it \
                       in a `check` block, or to set `paused` or `on_change`. A probe that does not \
                       pass is no error, unless waiting could never help, as with a missing program.",
-        attributes: &[TIMEOUT.attribute, PASSED.attribute, REASONS.attribute],
+        attributes: &[TIMEOUT.attribute, PASSED.attribute, REASONS.attribute, CAPTURED.attribute],
         // All of a data source is saved, its reasons included.
         blocks: probing::blocks(|argument| !argument.write_only && argument.name != "show_output"),
     };
@@ -65,6 +66,7 @@ impl DataSource for TriggerProbe {
         }
         let shut = refusal.iter().flat_map(|refusal| &refusal.failure.shut);
         REASONS.set(config, Value::from_iter(shut.map(ToString::to_string)));
+        CAPTURED.set(config, if refusal.is_none() { probes.captured() } else { Value::Null });
         PASSED.set(config, refusal.is_none());
         Ok(Vec::new())
     }

@@ -16,7 +16,9 @@ use async_trait::async_trait;
 use self::schema::{ENABLED, HASH, ID, PASSED, PREFIXED_SCHEMA, RECHECK, SCHEMA, WAIT};
 use crate::diagnostic::Diagnostic;
 use crate::framework::{Context, Foreign, Plan, Resource, random};
+use crate::probe::capture::CAPTURE;
 use crate::probing;
+use crate::probing::captured::{self, CAPTURED};
 use crate::schema::Schema;
 use crate::value::{Value, json};
 
@@ -44,6 +46,11 @@ impl Resource for ModuleGate {
             let detail = "The gate still waits during apply, after dependents that are due for replacement are \
                           destroyed. To refuse at plan, add wait = false.";
             found.push(Diagnostic::warning("\"recheck\" has no effect", detail).at(RECHECK.name()));
+        }
+        if let Some((path, _)) = captured::names(config).next().filter(|_| waits == Some(false)) {
+            let problem = "With wait = false the probes are tried while planning, and apply may see other \
+                           values. Remove one of the two, or capture in data \"trigger_probe\".";
+            found.push(CAPTURE.invalid(problem).within(&path));
         }
         found
     }
@@ -77,8 +84,11 @@ impl Resource for ModuleGate {
         if let Some(prior) = &prior {
             plan.replace_because = arming::causes(prior, &plan.planned, &upstream);
             if plan.replace_because.is_empty() {
-                plan.planned.copy_from(prior, &[ID.name(), HASH.name(), PASSED.name()]);
+                plan.planned
+                    .copy_from(prior, &[ID.name(), HASH.name(), PASSED.name(), CAPTURED.name()]);
                 if enabled {
+                    let kept = captured::kept(CAPTURED.of(prior), &plan.planned);
+                    CAPTURED.set(&mut plan.planned, kept);
                     let untried = expectations::untried(prior, &plan.planned).into_iter();
                     plan.warnings
                         .extend(untried.map(|warning| warning.about(ID.of(prior).as_str())));
@@ -98,6 +108,8 @@ impl Resource for ModuleGate {
         HASH.set(&mut plan.planned, hash);
         ID.set(&mut plan.planned, Value::UNKNOWN);
         PASSED.set(&mut plan.planned, Value::UNKNOWN);
+        let captured = if enabled { captured::planned(&plan.planned) } else { Value::Null };
+        CAPTURED.set(&mut plan.planned, captured);
         Ok(plan)
     }
 
@@ -109,7 +121,7 @@ impl Resource for ModuleGate {
     ) -> Result<(), Diagnostic> {
         if ID.of(gate).is_unknown() {
             if ENABLED.get(config)? {
-                trial::at_apply(config, context).await?;
+                CAPTURED.set(gate, trial::at_apply(config, context).await?);
             }
             ID.set(gate, random::id()?);
             PASSED.set(gate, true);
@@ -122,6 +134,7 @@ impl Resource for ModuleGate {
     fn unfinished(&self, mut gate: Value) -> Option<Value> {
         ID.set(&mut gate, random::id().ok()?);
         PASSED.set(&mut gate, false);
+        CAPTURED.set(&mut gate, Value::Null);
         Some(gate)
     }
 

@@ -5,6 +5,7 @@ use super::token::{HOLDER_DIGITS, NO_HOLDER, QUESTION_DIGITS, Token};
 use crate::diagnostic::Diagnostic;
 use crate::framework::{Context, random};
 use crate::probe::KINDS;
+use crate::probing::captured;
 use crate::value::Value;
 use crate::watched::{fingerprint, hash_of};
 
@@ -73,12 +74,19 @@ pub fn offer(
     })
 }
 
-pub fn overridden() -> Diagnostic {
-    Diagnostic::warning(
+pub fn overridden(config: &Value) -> Diagnostic {
+    let warning = Diagnostic::warning(
         "The gate is overridden",
         "It passes without trying its probes. The token works only this once, so you can remove it afterwards.",
-    )
-    .at(OVERRIDE.name())
+    );
+    let reading = "Apply still reads each value in \"capture\" once, and fails if one is missing. Dependents \
+                   that are due for replacement are destroyed by then.";
+    captured::names(config)
+        .next()
+        .map(|_| reading)
+        .into_iter()
+        .fold(warning, Diagnostic::and)
+        .at(OVERRIDE.name())
 }
 
 /// Under `create_before_destroy`, apply creates the new gate without showing the old one. It must

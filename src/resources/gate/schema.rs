@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use super::token::Token;
 use crate::diagnostic::Diagnostic;
 use crate::probing::INTERVAL;
+use crate::probing::captured::CAPTURED;
 use crate::probing::{self, STABLE_FOR, TIMEOUT};
 use crate::schema::{Block, Field, Literal, Schema};
 use crate::value::{Path, Resources, Value};
@@ -30,6 +31,7 @@ pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
             ID.attribute,
             HASH.attribute,
             PASSED.attribute,
+            CAPTURED.attribute,
         ],
         blocks: probing::blocks(|_| true),
     };

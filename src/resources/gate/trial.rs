@@ -5,10 +5,10 @@ use std::time::Duration;
 use super::overriding::{self, Standing};
 use super::schema::{RECHECK, WAIT};
 use super::verdicts::{self, Settled};
-use crate::diagnostic::{DESTROY_HINT, Diagnostic, Severity};
+use crate::diagnostic::{DESTROY_HINT, Diagnostic, Severity, quoted_list};
 use crate::framework::{Context, Phase};
 use crate::probe::{KINDS, Timing, state};
-use crate::probing::{self, Probes, Titles};
+use crate::probing::{self, Probes, Titles, captured};
 use crate::value::Value;
 
 const TITLES: Titles = Titles {
@@ -41,7 +41,7 @@ pub async fn at_plan(
     let standing = overriding::standing(prior, config, context)?;
     if standing == Standing::Valid {
         context.notes.put(Settled::UNTRIED);
-        return Ok(vec![overriding::overridden()]);
+        return Ok(vec![overriding::overridden(config)]);
     }
     if WAIT.get(config)? {
         if prior.is_none() {
@@ -74,22 +74,47 @@ pub async fn at_plan(
     Ok(warnings)
 }
 
-/// Waits for the probes, unless the plan that apply has just repeated dealt with them.
-pub async fn at_apply(config: &Value, context: &Context) -> Result<(), Diagnostic> {
+/// Waits for the probes, unless the plan that apply has just repeated dealt with them. Returns what
+/// they captured.
+pub async fn at_apply(config: &Value, context: &Context) -> Result<Value, Diagnostic> {
     if context.notes.get::<Settled>().is_some() {
-        return Ok(());
+        return capture_regardless(config, context).await;
     }
     probing::delay(config, context).await?;
-    let timing = probing::timing(config, WAIT.get(config)?)?;
-    match Probes::build(&KINDS, config)?.run(context, timing).await? {
-        None => Ok(()),
-        Some(refusal) => Err(overriding::offer(
-            refusal.report(&TITLES),
-            overriding::standing(None, config, context)?,
-            None,
-            config,
-        )),
+    let mut probes = Probes::build(&KINDS, config)?;
+    let Some(refusal) = probes.run(context, probing::timing(config, WAIT.get(config)?)?).await?
+    else {
+        return Ok(probes.captured());
+    };
+    Err(overriding::offer(
+        refusal.report(&TITLES),
+        overriding::standing(None, config, context)?,
+        None,
+        config,
+    ))
+}
+
+/// An `override` skips the verdicts, but cannot make up a value.
+async fn capture_regardless(config: &Value, context: &Context) -> Result<Value, Diagnostic> {
+    let (mut values, mut refusal) = (Value::Null, None);
+    // A probe that cannot even be built must not stop an override that needs no value.
+    if captured::names(config).next().is_some() {
+        let mut probes = Probes::build(&KINDS, config)?.capturing();
+        refusal = probes.run(context, Timing::ONCE).await?;
+        values = probes.captured();
     }
+    let missing = quoted_list(
+        captured::names(config).map(|(_, name)| name).filter(|name| values.get(name).is_null()),
+    );
+    if missing.is_empty() {
+        return Ok(values);
+    }
+    let reasons = refusal.map(|refusal| refusal.failure.list()).unwrap_or_default();
+    let detail = format!(
+        "\"override\" skips the wait, but these values were not there: {missing}.\n{reasons}"
+    );
+    Err(Diagnostic::error("The gate has nothing to capture", detail)
+        .and("Remove \"override\" to wait for them, or take them out of \"capture\" and give their readers another value."))
 }
 
 /// Dependents may be gone by the time of a recheck, so someone's plan upstream must not fail it.

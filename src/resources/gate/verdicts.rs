@@ -38,8 +38,9 @@ pub fn destroyed(context: &Context) {
 /// Whether this is an apply whose plan saw these very probes pass.
 pub fn passed_at_plan(config: &Value, context: &Context) -> bool {
     let noted = context.first_notes().and_then(Notes::get).and_then(|Settled { passed }| passed);
-    hash_of_probes(config)
-        .is_some_and(|hash| context.channels().passed_at_plan.contains(&hash) || noted == Some(hash))
+    hash_of_probes(config).is_some_and(|hash| {
+        context.channels().passed_at_plan.contains(&hash) || noted == Some(hash)
+    })
 }
 
 fn hash_of_probes(config: &Value) -> Option<String> {

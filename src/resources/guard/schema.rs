@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use crate::probe::capture::CAPTURE;
 use crate::probing::INTERVAL;
 use crate::probing::{self, STABLE_FOR, TIMEOUT};
 use crate::schema::{Block, Field, Literal, Schema};
@@ -28,7 +29,7 @@ pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
             HASH.attribute,
         ],
         // A delete has only state to go by.
-        blocks: probing::blocks(|argument| !argument.write_only),
+        blocks: probing::blocks(|argument| !argument.write_only && argument.name != CAPTURE.name()),
     };
     Schema::new("trigger_guard", 0, block)
 });
