@@ -9,7 +9,7 @@ mod output;
 mod plan;
 pub mod postgresql;
 pub mod process;
-mod project;
+pub mod project;
 pub mod proxy;
 pub mod server;
 pub mod tls;
