@@ -14,6 +14,8 @@ pub mod output;
 mod report;
 pub mod state;
 mod tcp;
+#[cfg(test)]
+mod trial;
 mod wait;
 mod window;
 

@@ -3,6 +3,7 @@
 #![allow(clippy::disallowed_methods)]
 
 pub mod cluster;
+pub mod dns;
 pub mod fixtures;
 pub mod moto;
 mod output;
