@@ -1,15 +1,24 @@
 //! System calls that can hang, such as a `stat` on a dead mount, kept off the runtime's one thread.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::io;
+use std::sync::Arc;
 
 use tokio::sync::Semaphore;
 
 /// A limit on the threads that one kind of call may take, however many gates make it.
-pub struct Lanes(Semaphore);
+pub struct Lanes(usize);
+
+thread_local! {
+    /// Each runtime has lanes of its own. One with paused time would take a wait for another's lane
+    /// for idleness, and skip ahead to its timeout.
+    static FREE: RefCell<BTreeMap<*const Lanes, Arc<Semaphore>>> = RefCell::default();
+}
 
 impl Lanes {
     pub const fn new(count: usize) -> Self {
-        Self(Semaphore::const_new(count))
+        Self(count)
     }
 
     /// Makes `call` on another thread, once a lane is free.
@@ -20,9 +29,14 @@ impl Lanes {
         &'static self,
         call: impl FnOnce() -> io::Result<T> + Send + 'static,
     ) -> io::Result<T> {
-        let lane = self.0.acquire().await.map_err(io::Error::other)?;
+        let lane = self.free().acquire_owned().await.map_err(io::Error::other)?;
         let (outcome, _lane) = tokio::task::spawn_blocking(move || (call(), lane)).await?;
         outcome
+    }
+
+    fn free(&'static self) -> Arc<Semaphore> {
+        let all = || Arc::new(Semaphore::new(self.0));
+        FREE.with_borrow_mut(|free| Arc::clone(free.entry(self).or_insert_with(all)))
     }
 }
 
@@ -40,7 +54,7 @@ mod tests {
         let (release, released) = mpsc::channel::<()>();
 
         assert!(ONE.run(move || Ok(released.recv())).now_or_never().is_none());
-        assert_eq!(ONE.0.available_permits(), 0);
+        assert_eq!(ONE.free().available_permits(), 0);
 
         drop(release);
         assert_eq!(ONE.run(|| Ok(7)).await.unwrap(), 7);
