@@ -6,6 +6,7 @@ mod action;
 mod catalogue;
 mod controller;
 mod convert;
+mod outline;
 mod service;
 
 use std::convert::Infallible;
@@ -17,6 +18,7 @@ use tonic::body::Body;
 use tonic::codegen::Service;
 
 use self::controller::{Controller, GrpcControllerServer};
+pub use self::outline::Outline;
 use self::wire::provider_server::ProviderServer;
 use crate::provider::Provider;
 

@@ -1,0 +1,68 @@
+//! What the log says of a request: its shape, and never a value.
+
+use std::collections::BTreeMap;
+
+use serde::de::IgnoredAny;
+
+use super::wire;
+
+/// A request about one object.
+pub trait Outline {
+    /// Its type, the parts that are not null, and the names of the notes that come with it.
+    fn outline(&self) -> String;
+
+    /// Logs the outline.
+    fn logged(self) -> Self
+    where
+        Self: Sized,
+    {
+        tracing::trace!(outline = self.outline(), "request");
+        self
+    }
+}
+
+impl Outline for wire::ConfigRequest {
+    fn outline(&self) -> String {
+        describe("config", &self.type_name, &[], &[])
+    }
+}
+
+impl Outline for wire::UpgradeRequest {
+    fn outline(&self) -> String {
+        describe("upgrade", &self.type_name, &[], &[])
+    }
+}
+
+impl Outline for wire::ReadRequest {
+    fn outline(&self) -> String {
+        describe("refresh", &self.type_name, &[], &self.private)
+    }
+}
+
+impl Outline for wire::PlanRequest {
+    fn outline(&self) -> String {
+        let parts = [("prior", &self.prior), ("config", &self.config)];
+        describe("plan", &self.type_name, &parts, &self.private)
+    }
+}
+
+impl Outline for wire::ApplyRequest {
+    fn outline(&self) -> String {
+        let parts = [("prior", &self.prior), ("planned", &self.planned)];
+        describe("apply", &self.type_name, &parts, &self.private)
+    }
+}
+
+fn describe(
+    call: &str,
+    type_name: &str,
+    parts: &[(&str, &Option<wire::DynamicValue>)],
+    private: &[u8],
+) -> String {
+    const NIL: u8 = 0xc0;
+    let is_given = |part: &wire::DynamicValue| !matches!(*part.msgpack, [] | [NIL]);
+    let given = parts.iter().filter(|(_, part)| part.as_ref().is_some_and(is_given));
+    let notes: BTreeMap<&str, IgnoredAny> = serde_json::from_slice(private).unwrap_or_default();
+    let words = [call, type_name].into_iter().chain(given.map(|(name, _)| *name));
+    words.chain(notes.into_keys()).collect::<Vec<_>>().join(" ")
+}
