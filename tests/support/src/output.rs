@@ -14,7 +14,14 @@ impl From<process::Output> for Output {
     fn from(output: process::Output) -> Self {
         let stdout = String::from_utf8_lossy(&output.stdout).into_owned();
         let text = format!("{stdout}\n{}", String::from_utf8_lossy(&output.stderr));
-        let output = Self { success: output.status.success(), stdout, text };
+        Self::new(output.status.success(), stdout, text)
+    }
+}
+
+impl Output {
+    #[track_caller]
+    pub fn new(success: bool, stdout: String, text: String) -> Self {
+        let output = Self { success, stdout, text };
         // Whatever a test is about, none of these may ever appear.
         for disgrace in
             ["bug in the provider", "Provider produced", "panicked at", "Plugin did not respond"]
@@ -23,13 +30,13 @@ impl From<process::Output> for Output {
         }
         output
     }
-}
 
-impl Output {
     /// Whether `phrase` was printed, however the CLI wrapped and aligned it.
     pub fn contains(&self, phrase: &str) -> bool {
         let flatten = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-        flatten(&self.text).contains(&flatten(phrase))
+        // The first test is far cheaper, and settles most cases.
+        phrase.split_whitespace().all(|word| self.text.contains(word))
+            && flatten(&self.text).contains(&flatten(phrase))
     }
 
     #[track_caller]

@@ -1,34 +1,54 @@
-//! A root module in a scratch directory, with a CLI that can reach nothing but local mirrors.
+//! A root module in a scratch directory, and the commands that a test runs in it.
 
-use std::cell::RefCell;
+mod real_cli;
+
+use std::cell::{Ref, RefCell};
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::rc::Rc;
-use std::sync::LazyLock;
-use std::{env, fs};
 
+pub use real_cli::RealCli;
 use serde_json::{Map, Value};
 use tempfile::TempDir;
 
-use crate::process::Running;
-use crate::{Output, Plan, Reply, Server, tools};
+use crate::{Output, Plan};
 
+const FAKE_NOW: &str = "TRIGGER_FAKE_NOW";
 const REQUIRED_PROVIDERS: &str = "terraform {\n  required_providers {\n    trigger = { source = \"localhost/local/trigger\" }\n  }\n}\n";
 
-/// Cloud clients that lack credentials ask a metadata service. This one knows nothing.
-static METADATA: LazyLock<Server> = LazyLock::new(|| Server::start(|_| Reply::status(404)));
+/// A project under a real CLI.
+pub type Project = ProjectOn<RealCli>;
 
-pub struct Project {
+/// What carries out a project's commands: a real CLI, or an imitation of one.
+pub trait Engine: Default {
+    /// Sets up a project that has nothing in it yet.
+    fn prepare(_project: &ProjectOn<Self>) {}
+
+    /// Carries out a command line.
+    fn execute(project: &ProjectOn<Self>, arguments: &[&str]) -> Output;
+}
+
+/// Dereferences to its engine.
+pub struct ProjectOn<E> {
     scratch: Rc<TempDir>,
     directory: PathBuf,
-    cli: PathBuf,
+    engine: E,
     variables: RefCell<Map<String, Value>>,
     environment: RefCell<BTreeMap<String, OsString>>,
 }
 
-impl Project {
+impl<E> Deref for ProjectOn<E> {
+    type Target = E;
+
+    fn deref(&self) -> &E {
+        &self.engine
+    }
+}
+
+impl<E: Engine> ProjectOn<E> {
     /// An initialised root module with this `main.tf`.
     #[track_caller]
     pub fn new(main: &str) -> Self {
@@ -48,61 +68,16 @@ impl Project {
     /// A directory with nothing in it yet.
     pub fn empty() -> Self {
         let scratch = Rc::new(TempDir::new().unwrap());
-        let project = Self::inside(scratch, "root", tools::cli());
-        fs::create_dir(project.home()).unwrap();
-        project.use_mirrors(&[]);
+        let project = Self::inside(scratch, "root", E::default());
+        E::prepare(&project);
         project
     }
 
-    /// A copy of a directory of the checkout, not yet initialised.
-    pub fn copy_of(directory: &str) -> Self {
-        let project = Self::empty();
-        copy_tree(&tools::root().join(directory), &project.directory);
-        project
-    }
-
-    /// Another root module, at `relative` to this one.
-    pub fn neighbour(&self, relative: &str) -> Self {
-        let neighbour = Self::inside(self.scratch.clone(), self.path(relative), self.cli.clone());
-        neighbour.environment.replace(self.environment.borrow().clone());
-        neighbour
-    }
-
-    fn inside(scratch: Rc<TempDir>, directory: impl AsRef<Path>, cli: PathBuf) -> Self {
+    fn inside(scratch: Rc<TempDir>, directory: impl AsRef<Path>, engine: E) -> Self {
         let directory = scratch.path().join(directory);
         fs::create_dir_all(&directory).unwrap();
-        Self {
-            scratch,
-            directory,
-            cli,
-            variables: RefCell::default(),
-            environment: RefCell::default(),
-        }
-    }
-
-    pub fn with_cli(self, cli: PathBuf) -> Self {
-        Self { cli, ..self }
-    }
-
-    /// Lets the CLI find providers in these mirrors besides the one that holds ours.
-    pub fn use_mirrors(&self, others: &[PathBuf]) -> &Self {
-        let mirrors = others.iter().map(PathBuf::as_path).chain([tools::mirror()]);
-        let mirrors: String =
-            mirrors.map(|path| format!("  filesystem_mirror {{ path = {path:?} }}\n")).collect();
-        self.configure_cli(&format!("provider_installation {{\n{mirrors}}}\n"))
-    }
-
-    pub fn configure_cli(&self, config: &str) -> &Self {
-        fs::write(self.cli_config(), config).unwrap();
-        self
-    }
-
-    pub fn cli_config(&self) -> PathBuf {
-        self.scratch.path().join("cli.tfrc")
-    }
-
-    pub fn home(&self) -> PathBuf {
-        self.scratch.path().join("home")
+        let (variables, environment) = Default::default();
+        Self { scratch, directory, engine, variables, environment }
     }
 
     pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
@@ -155,6 +130,11 @@ impl Project {
         self.write("test.auto.tfvars.json", serde_json::to_vec(&self.variables).unwrap())
     }
 
+    /// The input variables that have been set.
+    pub fn variables(&self) -> Ref<'_, Map<String, Value>> {
+        self.variables.borrow()
+    }
+
     /// Sets an environment variable for every later command.
     pub fn env(&self, name: &str, value: impl AsRef<OsStr>) -> &Self {
         self.environment.borrow_mut().insert(name.to_owned(), value.as_ref().to_owned());
@@ -163,39 +143,17 @@ impl Project {
 
     /// Stops the provider's clock at this time for every later command.
     pub fn at(&self, time: &str) -> &Self {
-        self.env("TRIGGER_FAKE_NOW", time)
+        self.env(FAKE_NOW, time)
     }
 
-    /// The CLI, in an environment that holds none of the developer's settings or credentials.
-    pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(&self.cli);
-        let inherited = ["PATH", "SystemRoot", "ComSpec", "PATHEXT", "TEMP", "TMP"];
-        command
-            .args(arguments)
-            .current_dir(&self.directory)
-            .stdin(Stdio::null())
-            .env_clear()
-            .envs(inherited.into_iter().filter_map(|name| Some((name, env::var_os(name)?))))
-            .envs(["HOME", "USERPROFILE", "APPDATA"].map(|name| (name, self.home())))
-            .env("TF_CLI_CONFIG_FILE", self.cli_config())
-            .envs([
-                ("CHECKPOINT_DISABLE", "1"),
-                ("TF_IN_AUTOMATION", "1"),
-                ("TF_INPUT", "0"),
-                ("TF_CLI_ARGS", "-no-color"),
-            ])
-            .envs(
-                ["AWS_EC2_METADATA_SERVICE_ENDPOINT", "ARM_MSI_ENDPOINT"]
-                    .map(|name| (name, METADATA.url(""))),
-            )
-            .envs(["GCE_METADATA_HOST", "GCE_METADATA_IP"].map(|name| (name, METADATA.address())))
-            .envs(self.environment.borrow().iter());
-        command
+    /// Where [`Self::at`] has stopped the clock.
+    pub fn time(&self) -> Option<String> {
+        Some(self.environment.borrow().get(FAKE_NOW)?.to_str()?.to_owned())
     }
 
     /// Runs the CLI, whether it succeeds or not.
     pub fn attempt(&self, arguments: &[&str]) -> Output {
-        self.command(arguments).output().unwrap().into()
+        E::execute(self, arguments)
     }
 
     #[track_caller]
@@ -222,7 +180,12 @@ impl Project {
     /// Saves a plan, and reads it.
     #[track_caller]
     pub fn plan_with(&self, options: &[&str]) -> Plan {
-        let printed = self.save_plan(options).succeeded();
+        self.read_plan(self.save_plan(options).succeeded())
+    }
+
+    /// Reads the plan that was saved when this was printed.
+    #[track_caller]
+    pub fn read_plan(&self, printed: Output) -> Plan {
         let json =
             serde_json::from_str(&self.run(&["show", "-json", "saved.tfplan"]).stdout).unwrap();
         Plan { printed, json }
@@ -258,15 +221,6 @@ impl Project {
         self.attempt(&["apply", "-auto-approve"]).failed()
     }
 
-    /// Starts an apply whose provider logs each try of a probe, for [`Running::until_logged`].
-    pub fn start_apply(&self, options: &[&str]) -> Running {
-        let log = self.path("provider.log");
-        let _ = fs::remove_file(&log);
-        let mut command = self.command(&[&["apply", "-auto-approve"], options].concat());
-        command.env("TF_LOG_PROVIDER", "DEBUG").env("TF_LOG_PATH", &log);
-        Running::start(command, log)
-    }
-
     /// A root output's value, or null.
     #[track_caller]
     pub fn output(&self, name: &str) -> Value {
@@ -289,21 +243,5 @@ impl Project {
         let instances =
             found.into_iter().flat_map(|resource| resource["instances"].as_array().unwrap());
         instances.map(|instance| instance["attributes"].clone()).collect()
-    }
-}
-
-/// Leaves out what a developer's own runs in that directory left behind.
-fn copy_tree(from: &Path, to: &Path) {
-    fs::create_dir_all(to).unwrap();
-    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
-        let name = entry.file_name().into_string().unwrap();
-        if name.starts_with('.') || name.starts_with("terraform.tfstate") {
-            continue;
-        }
-        if entry.path().is_dir() {
-            copy_tree(&entry.path(), &to.join(name));
-        } else {
-            fs::copy(entry.path(), to.join(name)).unwrap();
-        }
     }
 }
