@@ -106,29 +106,33 @@ fn assert_hashes_match(cases: &[(String, String)], settings: &str) {
     project.plan().does_nothing();
 }
 
-#[test]
-fn random_values_hash_as_jsonencode_does() {
-    let mut rng = Rng::with_seed(SEED);
-    assert_hashes_match(&(0..200).map(|_| value(&mut rng, 3)).collect::<Vec<_>>(), "");
-}
+mod every_cli {
+    use super::*;
 
-#[test]
-fn floats_hash_with_the_digits_that_the_cli_prints() {
-    let powers = (1..1074)
-        .map(|power| format!("pow(2, -{power})"))
-        .chain((2..1000).map(|base| format!("pow({base}, 0.37) / pow(1, 1)")));
-    let floats = powers.collect::<Vec<_>>();
-    let cases = floats.chunks(50).map(|chunk| format!("[{}]", chunk.join(", ")));
-    assert_hashes_match(&cases.map(|floats| (floats.clone(), floats)).collect::<Vec<_>>(), "");
-}
+    #[test]
+    fn random_values_hash_as_jsonencode_does() {
+        let mut rng = Rng::with_seed(SEED);
+        assert_hashes_match(&(0..200).map(|_| value(&mut rng, 3)).collect::<Vec<_>>(), "");
+    }
 
-#[test]
-fn a_set_with_an_ignored_field_hashes_as_the_set_without_it() {
-    let mut rng = Rng::with_seed(SEED);
-    assert_hashes_match(
-        &(0..100).map(|_| noisy_set(&mut rng)).collect::<Vec<_>>(),
-        "ignore = [\"*.at\"]",
-    );
+    #[test]
+    fn floats_hash_with_the_digits_that_the_cli_prints() {
+        let powers = (1..1074)
+            .map(|power| format!("pow(2, -{power})"))
+            .chain((2..1000).map(|base| format!("pow({base}, 0.37) / pow(1, 1)")));
+        let floats = powers.collect::<Vec<_>>();
+        let cases = floats.chunks(50).map(|chunk| format!("[{}]", chunk.join(", ")));
+        assert_hashes_match(&cases.map(|floats| (floats.clone(), floats)).collect::<Vec<_>>(), "");
+    }
+
+    #[test]
+    fn a_set_with_an_ignored_field_hashes_as_the_set_without_it() {
+        let mut rng = Rng::with_seed(SEED);
+        assert_hashes_match(
+            &(0..100).map(|_| noisy_set(&mut rng)).collect::<Vec<_>>(),
+            "ignore = [\"*.at\"]",
+        );
+    }
 }
 
 mod since_1_8 {

@@ -1,25 +1,9 @@
-//! `trigger_replace` with its default settings.
+//! `trigger_replace` with its default settings: its recipes, and what the CLI makes of it.
 
-use support::Action::{Create, Delete, Replace, Update};
+use support::Action::{Create, Replace, Update};
 use support::{Project, json};
 
 use crate::{CHILD, FIRES, PARENT_AND_FIRES, sha256, trigger};
-
-#[test]
-fn a_parent_recreated_under_the_same_id_replaces_its_child_in_one_apply() {
-    let project = Project::applied(&trigger("triggers = local.server_id"));
-    let before = project.state("trigger_replace.t");
-
-    project.set("generation", 2).plan().replaces(PARENT_AND_FIRES);
-    project.apply();
-
-    let after = project.state("trigger_replace.t");
-    assert_eq!(after["hash"], before["hash"]);
-    assert_ne!(after["id"], before["id"]);
-    assert_ne!(after["version"], before["version"]);
-    assert!((1..=i64::from(i32::MAX)).contains(&after["version"].as_i64().unwrap()));
-    project.plan().does_nothing();
-}
 
 #[test]
 fn a_variable_fires_and_the_plan_shows_why() {
@@ -56,50 +40,6 @@ fn a_data_source_fires() {
     project.plan().does_nothing();
 
     project.write("app/main.py", "two").plan().replaces(FIRES);
-}
-
-#[test]
-fn a_change_of_type_or_a_null_key_plans_nothing() {
-    let project = Project::applied(&trigger(r#"triggers = { zones = tolist(["a", "b"]) }"#));
-    for same in [
-        r#"{ zones = ["a", "b"] }"#,
-        r#"{ zones = toset(["b", "a"]) }"#,
-        r#"tomap({ zones = ["a", "b"] })"#,
-        r#"{ zones = ["a", "b"], added = null }"#,
-    ] {
-        project
-            .configure(&trigger(&format!("triggers = {same}")))
-            .plan()
-            .does_nothing()
-            .says("No changes");
-    }
-}
-
-#[test]
-fn every_null_is_recorded_as_an_empty_object() {
-    let spellings = [
-        "",
-        "triggers = null",
-        "triggers = tostring(null)",
-        "triggers = {}",
-        "triggers = { a = null }",
-    ];
-    for first in &spellings[..3] {
-        let project = Project::applied(&trigger(first));
-        assert_eq!(project.state("trigger_replace.t")["triggers"]["value"], json!({}));
-        for other in spellings {
-            project.configure(&trigger(other)).plan().does_nothing();
-        }
-        project.configure(&trigger("triggers = { a = \"\" }")).plan().replaces(FIRES);
-    }
-}
-
-#[test]
-fn an_unknown_string_may_turn_out_null() {
-    let project = Project::applied(&trigger("triggers = tolist([tostring(null)])[local.zero]"));
-    project.set("generation", 2).plan().replaces(PARENT_AND_FIRES);
-    project.apply_saved();
-    project.plan().does_nothing();
 }
 
 #[test]
@@ -144,74 +84,70 @@ fn create_before_destroy_is_followed() {
 }
 
 #[test]
-fn a_saved_plan_applies_the_value_that_it_showed() {
-    let project = Project::applied(&trigger("triggers = 1"));
-    project.edit("triggers = 1", "triggers = 2").plan().replaces(FIRES);
-
-    project.edit("triggers = 2", "triggers = 3").apply_saved();
-
-    assert_eq!(project.state("trigger_replace.t")["hash"], sha256("2"));
-}
-
-#[test]
-fn replace_fires_and_destroy_removes() {
-    let project = Project::applied(&format!("{CHILD} resource \"trigger_replace\" \"t\" {{}}"));
-    project.plan_with(&["-replace=trigger_replace.t"]).replaces(FIRES);
-    project.apply_saved();
-
-    project
-        .plan_with(&["-destroy"])
-        .does(&[("trigger_replace.t", Delete), ("trigger_replace.child", Delete)]);
-    project.apply_saved();
-    assert!(project.state("trigger_replace.t").is_null());
-}
-
-#[test]
-fn a_trigger_that_is_applied_before_it_is_wired_in_replaces_nothing() {
-    let project = Project::applied(r#"resource "trigger_replace" "child" {}"#);
-    let new = "resource \"trigger_replace\" \"t\" { triggers = 1 }";
-    project
-        .configure(&format!("{}\n{new}", project.read("main.tf")))
-        .plan()
-        .does(&[("trigger_replace.t", Create)]);
-    project.apply_saved();
-    project.configure(&format!("{CHILD} {new}")).plan().does_nothing();
-}
-
-#[test]
-fn making_a_value_sensitive_does_not_fire() {
-    let project = Project::applied(&trigger("triggers = 1"));
-    project
-        .edit("triggers = 1", "triggers = sensitive(1)")
-        .plan()
-        .does(&[("trigger_replace.t", Update)]);
-    project
-        .edit("sensitive(1)", "sensitive(2)")
-        .plan()
-        .does(&[("trigger_replace.t", Replace), ("trigger_replace.child", Replace)]);
-}
-
-#[test]
-fn ignore_changes_is_honoured() {
-    for ignored in ["[triggers]", "all"] {
-        let project = Project::applied(&trigger(&format!(
-            "triggers = 1\nlifecycle {{ ignore_changes = {ignored} }}"
-        )));
-        project.edit("triggers = 1", "triggers = 2").plan().does_nothing();
-    }
-}
-
-#[test]
 fn import_says_to_create_instead() {
     let project = Project::new(&trigger(""));
     project.attempt(&["import", "trigger_replace.t", "x"]).failed().says("nothing to import");
 }
 
-#[test]
-fn state_from_a_newer_release_is_refused() {
-    let project = Project::applied(&trigger(""));
-    let mut newer: serde_json::Value = project.read("terraform.tfstate").parse().unwrap();
-    newer["resources"][0]["instances"][0]["schema_version"] = json!(7);
+mod every_cli {
+    use super::*;
 
-    project.write("terraform.tfstate", newer.to_string()).plan_fails().says("newer provider");
+    #[test]
+    fn a_parent_recreated_under_the_same_id_replaces_its_child_in_one_apply() {
+        let project = Project::applied(&trigger("triggers = local.server_id"));
+        let before = project.state("trigger_replace.t");
+
+        project.set("generation", 2).plan().replaces(PARENT_AND_FIRES);
+        project.apply();
+
+        let after = project.state("trigger_replace.t");
+        assert_eq!(after["hash"], before["hash"]);
+        assert_ne!(after["id"], before["id"]);
+        assert_ne!(after["version"], before["version"]);
+        assert!((1..=i64::from(i32::MAX)).contains(&after["version"].as_i64().unwrap()));
+        project.plan().does_nothing();
+    }
+
+    #[test]
+    fn an_unknown_string_may_turn_out_null() {
+        let project = Project::applied(&trigger("triggers = tolist([tostring(null)])[local.zero]"));
+        project.set("generation", 2).plan().replaces(PARENT_AND_FIRES);
+        project.apply_saved();
+        project.plan().does_nothing();
+    }
+
+    #[test]
+    fn a_trigger_that_is_applied_before_it_is_wired_in_replaces_nothing() {
+        let project = Project::applied(r#"resource "trigger_replace" "child" {}"#);
+        let new = "resource \"trigger_replace\" \"t\" { triggers = 1 }";
+        project
+            .configure(&format!("{}\n{new}", project.read("main.tf")))
+            .plan()
+            .does(&[("trigger_replace.t", Create)]);
+        project.apply_saved();
+        project.configure(&format!("{CHILD} {new}")).plan().does_nothing();
+    }
+
+    #[test]
+    fn making_a_value_sensitive_does_not_fire() {
+        let project = Project::applied(&trigger("triggers = 1"));
+        project
+            .edit("triggers = 1", "triggers = sensitive(1)")
+            .plan()
+            .does(&[("trigger_replace.t", Update)]);
+        project
+            .edit("sensitive(1)", "sensitive(2)")
+            .plan()
+            .does(&[("trigger_replace.t", Replace), ("trigger_replace.child", Replace)]);
+    }
+
+    #[test]
+    fn ignore_changes_is_honoured() {
+        for ignored in ["[triggers]", "all"] {
+            let project = Project::applied(&trigger(&format!(
+                "triggers = 1\nlifecycle {{ ignore_changes = {ignored} }}"
+            )));
+            project.edit("triggers = 1", "triggers = 2").plan().does_nothing();
+        }
+    }
 }

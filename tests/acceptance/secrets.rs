@@ -8,78 +8,12 @@ const SECRET: &str = "correct-horse-battery";
 const NEW_SECRET: &str = "staple-tr0ub4dor";
 
 #[test]
-fn a_sensitive_value_is_never_printed() {
-    let variable = "variable \"password\" { sensitive = true }\n";
-    let held = "resource \"trigger_replace\" \"held\" {\ntriggers = { p = var.password }\non_change = \"hold\"\nignore = [\"x\"]\n}\n";
-    let gated = "resource \"module_gate\" \"g\" {\nprovider = trigger\nupstream = { p = var.password }\nrequire = [\"p\"]\n}\n";
-    let project = Project::new(
-        &[variable, held, gated, &trigger("triggers = { p = var.password }")].concat(),
-    );
-    // Not TF_LOG: at DEBUG, Terraform itself logs each saved value of any type.
-    project.env("TF_LOG_PROVIDER", "TRACE");
-
-    project.set("password", SECRET).apply().never_says(SECRET);
-    project
-        .set("password", NEW_SECRET)
-        .apply()
-        .says("Replacement held")
-        .never_says(SECRET)
-        .never_says(NEW_SECRET);
-    project.run(&["show"]).never_says(SECRET).never_says(NEW_SECRET);
-    project.run(&["destroy", "-auto-approve"]).never_says(SECRET).never_says(NEW_SECRET);
-}
-
-#[test]
-fn a_change_of_type_warns_exactly_when_it_would_unmask_an_entry() {
-    const WARNING: &str = "would not stay hidden";
-    for (before, after, unmasks) in [
-        ("{ p = var.password }", "tomap({ p = var.password })", true),
-        ("[tomap({ p = var.password })]", "[{ p = var.password }]", true),
-        ("toset([var.password])", "[var.password]", true),
-        ("[var.password]", "toset([var.password])", false),
-        ("[var.password]", "tolist([var.password])", false),
-    ] {
-        let variable = "variable \"password\" { sensitive = true }\n";
-        let project = Project::new(&(trigger(&format!("triggers = {before}")) + variable));
-        project.set("password", SECRET).apply();
-
-        let marked = project.read("terraform.tfstate");
-
-        let applied = project.edit(before, after).apply();
-        assert_eq!(applied.contains(WARNING), unmasks, "{after}");
-        assert_eq!(project.run(&["show"]).contains(SECRET), unmasks, "{after}");
-
-        project.write("terraform.tfstate", marked);
-        project.edit(after, &format!("{after}\non_change = \"accept\"")).apply().never_says(SECRET);
-        project.edit("on_change = \"accept\"", "").plan().does_nothing().never_says(WARNING);
-        project.run(&["show"]).never_says(SECRET);
-    }
-}
-
-#[test]
 fn a_value_stays_sensitive_behind_a_gate() {
     let project = Project::new(
         &(gate("upstream = { p = sensitive(\"x\") }")
             + "output \"p\" { value = module_gate.g.upstream.p }"),
     );
     project.plan_fails().says("Output refers to sensitive values");
-}
-
-#[test]
-fn a_write_only_value_is_refused_exactly_where_the_cli_would_save_it() {
-    let project = Project::new(&trigger(&format!("triggers_wo = \"{SECRET}\"")));
-    let version = project.run(&["version", "-json"]).stdout.parse::<serde_json::Value>().unwrap();
-    let minor: u8 =
-        version["terraform_version"].as_str().unwrap().split('.').nth(1).unwrap().parse().unwrap();
-
-    let applied = project.attempt(&["apply", "-auto-approve"]);
-
-    assert_eq!(
-        (applied.success, applied.contains("need Terraform 1.11")),
-        (minor >= 11, minor < 11)
-    );
-    let state = std::fs::read_to_string(project.path("terraform.tfstate")).unwrap_or_default();
-    assert_eq!((state.contains("argon2id"), state.contains(SECRET)), (minor >= 11, false));
 }
 
 #[test]
@@ -98,6 +32,86 @@ fn the_keys_of_a_sensitive_map_are_never_printed() {
         .says("Replacement held")
         .never_says(SECRET)
         .never_says(NEW_SECRET);
+}
+
+mod every_cli {
+    use super::*;
+
+    #[test]
+    fn a_sensitive_value_is_never_printed() {
+        let variable = "variable \"password\" { sensitive = true }\n";
+        let held = "resource \"trigger_replace\" \"held\" {\ntriggers = { p = var.password }\non_change = \"hold\"\nignore = [\"x\"]\n}\n";
+        let gated = "resource \"module_gate\" \"g\" {\nprovider = trigger\nupstream = { p = var.password }\nrequire = [\"p\"]\n}\n";
+        let project = Project::new(
+            &[variable, held, gated, &trigger("triggers = { p = var.password }")].concat(),
+        );
+        // Not TF_LOG: at DEBUG, Terraform itself logs each saved value of any type.
+        project.env("TF_LOG_PROVIDER", "TRACE");
+
+        project.set("password", SECRET).apply().never_says(SECRET);
+        project
+            .set("password", NEW_SECRET)
+            .apply()
+            .says("Replacement held")
+            .never_says(SECRET)
+            .never_says(NEW_SECRET);
+        project.run(&["show"]).never_says(SECRET).never_says(NEW_SECRET);
+        project.run(&["destroy", "-auto-approve"]).never_says(SECRET).never_says(NEW_SECRET);
+    }
+
+    #[test]
+    fn a_change_of_type_warns_exactly_when_it_would_unmask_an_entry() {
+        const WARNING: &str = "would not stay hidden";
+        for (before, after, unmasks) in [
+            ("{ p = var.password }", "tomap({ p = var.password })", true),
+            ("[tomap({ p = var.password })]", "[{ p = var.password }]", true),
+            ("toset([var.password])", "[var.password]", true),
+            ("[var.password]", "toset([var.password])", false),
+            ("[var.password]", "tolist([var.password])", false),
+        ] {
+            let variable = "variable \"password\" { sensitive = true }\n";
+            let project = Project::new(&(trigger(&format!("triggers = {before}")) + variable));
+            project.set("password", SECRET).apply();
+
+            let marked = project.read("terraform.tfstate");
+
+            let applied = project.edit(before, after).apply();
+            assert_eq!(applied.contains(WARNING), unmasks, "{after}");
+            assert_eq!(project.run(&["show"]).contains(SECRET), unmasks, "{after}");
+
+            project.write("terraform.tfstate", marked);
+            project
+                .edit(after, &format!("{after}\non_change = \"accept\""))
+                .apply()
+                .never_says(SECRET);
+            project.edit("on_change = \"accept\"", "").plan().does_nothing().never_says(WARNING);
+            project.run(&["show"]).never_says(SECRET);
+        }
+    }
+
+    #[test]
+    fn a_write_only_value_is_refused_exactly_where_the_cli_would_save_it() {
+        let project = Project::new(&trigger(&format!("triggers_wo = \"{SECRET}\"")));
+        let version =
+            project.run(&["version", "-json"]).stdout.parse::<serde_json::Value>().unwrap();
+        let minor: u8 = version["terraform_version"]
+            .as_str()
+            .unwrap()
+            .split('.')
+            .nth(1)
+            .unwrap()
+            .parse()
+            .unwrap();
+
+        let applied = project.attempt(&["apply", "-auto-approve"]);
+
+        assert_eq!(
+            (applied.success, applied.contains("need Terraform 1.11")),
+            (minor >= 11, minor < 11)
+        );
+        let state = std::fs::read_to_string(project.path("terraform.tfstate")).unwrap_or_default();
+        assert_eq!((state.contains("argon2id"), state.contains(SECRET)), (minor >= 11, false));
+    }
 }
 
 mod since_1_11 {

@@ -5,42 +5,6 @@ use support::Project;
 use crate::{gate, sha256, trigger};
 
 #[test]
-fn awkward_values_come_back_equal_and_plan_nothing() {
-    let project = Project::applied(&format!(
-        r#"{}
-        variable "typed_null" {{
-          type    = object({{ a = list(string) }})
-          default = null
-        }}
-        locals {{
-          awkward = {{
-            numbers = [0, -1, 0.1, 0.75, 1 / 3, 9223372036854775807, 9223372036854775809, 1e100, 1e-100, 0.{digits}, {digits}]
-            sets    = toset([toset([2, 1]), toset([])])
-            tuple   = [true, "é\u0000\"", [], {{}}, null]
-            nulls   = [var.typed_null, tostring(null), tolist([null]), tomap({{ a = null }})]
-            late    = ["prefix-${{local.server_id}}", toset([local.server_id, "b"])]
-          }}
-        }}
-        resource "trigger_replace" "t" {{ triggers = local.awkward }}
-        output "unchanged" {{
-          value = module_gate.g.upstream == local.awkward && trigger_replace.t.triggers == local.awkward
-        }}"#,
-        gate("upstream = local.awkward"),
-        digits = "1234567890".repeat(10),
-    ));
-    assert_eq!(project.output("unchanged"), true);
-    project.plan().does_nothing().says("No changes");
-}
-
-#[test]
-fn numbers_whose_precision_the_wire_loses_apply_and_plan_nothing() {
-    let numbers = "[0.000000000931322574615478515625, 123456789012345.125, 9223372036854775808, pow(2, -44), pow(2, 70), pow(10, 30), pow(2, 60), log(3, 2)]";
-    let gated =
-        format!("resource \"module_gate\" \"g\" {{\nprovider = trigger\nupstream = {numbers}\n}}");
-    Project::applied(&(trigger(&format!("triggers = {numbers}")) + &gated)).plan().does_nothing();
-}
-
-#[test]
 fn a_10_mb_string_goes_through() {
     let project = Project::new(&trigger("triggers = sensitive(file(\"big.txt\"))"));
     let big = "0123456789".repeat(1_000_000);
@@ -63,4 +27,47 @@ fn nesting_works_up_to_the_limit_and_is_refused_past_it() {
 #[test]
 fn an_infinite_number_is_refused_before_it_can_break_the_state() {
     Project::new(&trigger("triggers = [1 / 0]")).plan_fails().says("infinite number");
+}
+
+mod every_cli {
+    use super::*;
+
+    #[test]
+    fn awkward_values_come_back_equal_and_plan_nothing() {
+        let project = Project::applied(&format!(
+            r#"{}
+            variable "typed_null" {{
+              type    = object({{ a = list(string) }})
+              default = null
+            }}
+            locals {{
+              awkward = {{
+                numbers = [0, -1, 0.1, 0.75, 1 / 3, 9223372036854775807, 9223372036854775809, 1e100, 1e-100, 0.{digits}, {digits}]
+                sets    = toset([toset([2, 1]), toset([])])
+                tuple   = [true, "é\u0000\"", [], {{}}, null]
+                nulls   = [var.typed_null, tostring(null), tolist([null]), tomap({{ a = null }})]
+                late    = ["prefix-${{local.server_id}}", toset([local.server_id, "b"])]
+              }}
+            }}
+            resource "trigger_replace" "t" {{ triggers = local.awkward }}
+            output "unchanged" {{
+              value = module_gate.g.upstream == local.awkward && trigger_replace.t.triggers == local.awkward
+            }}"#,
+            gate("upstream = local.awkward"),
+            digits = "1234567890".repeat(10),
+        ));
+        assert_eq!(project.output("unchanged"), true);
+        project.plan().does_nothing().says("No changes");
+    }
+
+    #[test]
+    fn numbers_whose_precision_the_wire_loses_apply_and_plan_nothing() {
+        let numbers = "[0.000000000931322574615478515625, 123456789012345.125, 9223372036854775808, pow(2, -44), pow(2, 70), pow(10, 30), pow(2, 60), log(3, 2)]";
+        let gated = format!(
+            "resource \"module_gate\" \"g\" {{\nprovider = trigger\nupstream = {numbers}\n}}"
+        );
+        Project::applied(&(trigger(&format!("triggers = {numbers}")) + &gated))
+            .plan()
+            .does_nothing();
+    }
 }

@@ -71,13 +71,6 @@ impl Running {
         });
     }
 
-    /// Whether the CLI prints nothing for a moment, so that it is likely not to be writing state.
-    pub fn is_idle(&self) -> bool {
-        let printed = self.printed();
-        thread::sleep(Duration::from_millis(150));
-        printed == self.printed()
-    }
-
     #[track_caller]
     pub fn until_logged(&mut self, phrase: &str) -> &mut Self {
         self.until(&format!("it logged {phrase:?}"), |running| running.log().contains(phrase))

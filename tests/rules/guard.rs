@@ -1,0 +1,38 @@
+//! `trigger_guard`. Its examples are run in `tests/stories`.
+
+use crate::setups::guard::{DATABASE, DENIED, guarded};
+
+#[test]
+fn a_tainted_guard_still_denies_at_apply() {
+    let project = guarded("deny = \"Ask first.\"", false);
+    project.run(&["taint", "trigger_guard.g"]);
+    project.set("engine", 17).apply_fails().says(DENIED);
+    assert_eq!(project.state(DATABASE)["triggers"]["value"], 16);
+}
+
+#[test]
+fn without_wait_it_tries_at_plan_and_again_before_anything_is_destroyed() {
+    let project = guarded("wait = false\nfile { path = \"open\" }", false);
+    project.set("engine", 17).plan_fails().says("file open: it does not exist");
+    project.set_file("open", true).plan();
+    project
+        .set_file("open", false)
+        .attempt(&["apply", "saved.tfplan"])
+        .failed()
+        .says("The guard is shut");
+    assert_eq!(project.state(DATABASE)["triggers"]["value"], 16);
+}
+
+#[test]
+fn mistakes_are_refused_before_they_are_recorded() {
+    let project = guarded("", false);
+    let main = project.read("main.tf");
+    for (body, advice) in [
+        ("destroy_delay = \"5 minutes\"", "such as \"500ms\""),
+        ("tcp { address = \"db\" }", "HOST:PORT"),
+        ("http {\nurl = \"http://127.0.0.1\"\nheaders_wo = {}\n}", "Unsupported argument"),
+        ("deny = tostring(timestamp())", "must be known at plan"),
+    ] {
+        project.configure(&main).edit("enabled  = var.enabled", body).plan_fails().says(advice);
+    }
+}
