@@ -19,7 +19,8 @@ pub struct Owner<'a> {
 pub struct Key {
     name: &'static str,
     shape: Shape,
-    locates: bool,
+    /// Picks from its value what says where the state is.
+    locates: Option<fn(&Value) -> Value>,
     required: bool,
 }
 
@@ -77,12 +78,17 @@ impl Key {
     }
 
     const fn new(name: &'static str, shape: Shape) -> Self {
-        Self { name, shape, locates: false, required: false }
+        Self { name, shape, locates: None, required: false }
     }
 
     /// Marks a key that says where the state is. Changing one re-arms a gate.
-    pub const fn locating(mut self) -> Self {
-        self.locates = true;
+    pub const fn locating(self) -> Self {
+        self.locating_by(net::without_login)
+    }
+
+    /// Like [`Key::locating`], for a key of which only a `part` says so.
+    pub const fn locating_by(mut self, part: fn(&Value) -> Value) -> Self {
+        self.locates = Some(part);
         self
     }
 
@@ -154,8 +160,7 @@ pub fn location(keys: &[Key], config: &Value) -> Value {
         let value = config.get(key.name);
         let part = match key.shape {
             Shape::Section(inner) => location(inner, as_section(value)),
-            _ if key.locates => net::without_login(value),
-            _ => return None,
+            _ => key.locates?(value),
         };
         Some((key.name.to_owned(), part))
     });

@@ -47,6 +47,13 @@ impl Config<'_> {
         Self(as_section(self.0.get(key)))
     }
 
+    /// Text that differs whenever a plain setting does, other than `keys`. It holds secrets.
+    pub fn spelt_without(self, keys: &[&str]) -> String {
+        let names = self.0.entries().into_iter().flatten().map(|(name, _)| name.as_str());
+        let names = names.filter(|name| !keys.contains(name) && !self.lacks(name));
+        format!("{:?}", Vec::from_iter(names.map(|name| (name, self.text(name), self.flag(name)))))
+    }
+
     /// Whether `key` is null, as opposed to set or unknown.
     pub fn lacks(self, key: &str) -> bool {
         self.0.get(key).is_null()
@@ -79,9 +86,12 @@ pub fn endpoint(key: &str, text: &str) -> Result<Url, String> {
 
 /// The text of the file that the setting `key` names, without the white space around it.
 pub async fn read_file(key: &str, path: impl AsRef<Path>) -> Verdict<String> {
-    text_file::read(path).await.map(|text| text.trim().to_owned()).map_err(|error| {
-        Shut::hopeless(format!("the file that \"{key}\" names cannot be read: {error}"))
-    })
+    let text = text_file::read(path).await.map_err(|error| unreadable(key, &error))?;
+    Ok(text.trim().to_owned())
+}
+
+pub fn unreadable(key: &str, error: &std::io::Error) -> Shut {
+    Shut::hopeless(format!("the file that \"{key}\" names cannot be read: {error}"))
 }
 
 fn as_text(value: &Value) -> Option<String> {
@@ -92,7 +102,7 @@ fn as_text(value: &Value) -> Option<String> {
     }
 }
 
-fn as_flag(value: &Value) -> Option<bool> {
+pub fn as_flag(value: &Value) -> Option<bool> {
     match value.bare() {
         Value::Bool(flag) => Some(*flag),
         Value::String(text) => match text.to_lowercase().as_str() {
