@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use reqwest::{Client, Proxy};
+use reqwest::{Client, Proxy, Url};
 use rustls::client::Resumption;
 use tower::util::MapFutureLayer;
 
@@ -45,18 +45,28 @@ pub fn client(options: &TlsOptions) -> Verdict<Client> {
 
 /// A client that honours the proxy variables and follows no redirect.
 pub fn client_for(purpose: Purpose, options: &TlsOptions) -> Verdict<Client> {
-    static CLIENTS: Mutex<BTreeMap<(Purpose, TlsOptions), Client>> = Mutex::new(BTreeMap::new());
+    client_through(None, purpose, options)
+}
+
+/// Like [`client_for`]. A `proxy` takes the place of the variables.
+pub fn client_through(
+    proxy: Option<&Url>,
+    purpose: Purpose,
+    options: &TlsOptions,
+) -> Verdict<Client> {
+    type Key = (Option<Url>, Purpose, TlsOptions);
+    static CLIENTS: Mutex<BTreeMap<Key, Client>> = Mutex::new(BTreeMap::new());
     let mut clients = CLIENTS.lock().unwrap_or_else(PoisonError::into_inner);
-    let key = (purpose, options.clone());
+    let key = (proxy.cloned(), purpose, options.clone());
     if let Some(client) = clients.get(&key) {
         return Ok(client.clone());
     }
-    let client = build(purpose, options)?;
+    let client = build(proxy.cloned(), purpose, options)?;
     clients.insert(key, client.clone());
     Ok(client)
 }
 
-fn build(purpose: Purpose, options: &TlsOptions) -> Verdict<Client> {
+fn build(proxy: Option<Url>, purpose: Purpose, options: &TlsOptions) -> Verdict<Client> {
     let mut tls = tls::config(options).map_err(Shut::hopeless)?;
     if purpose != Purpose::ProbeOverHttp1 {
         tls.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
@@ -71,7 +81,7 @@ fn build(purpose: Purpose, options: &TlsOptions) -> Verdict<Client> {
         .tls_backend_preconfigured(tls)
         .connector_layer(MapFutureLayer::new(tls::with_system_trust))
         .dns_resolver(Resolver)
-        .proxy(Proxy::custom(|url| proxy_for(url).cloned()))
+        .proxy(Proxy::custom(move |url| proxy.as_ref().or_else(|| proxy_for(url)).cloned()))
         .user_agent(concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION")))
         .redirect(reqwest::redirect::Policy::none())
         .gzip(purpose != Purpose::Store)

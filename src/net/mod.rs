@@ -18,7 +18,7 @@ use std::time::Duration;
 
 pub use address::{parse_url, redact, without_login};
 use bytes::Bytes;
-pub use client::{Purpose, client, client_for};
+pub use client::{Purpose, client, client_for, client_through};
 pub use client_certificate::CertificateRequest;
 pub use failure::failure;
 use futures_util::{Stream, TryStreamExt, stream};
