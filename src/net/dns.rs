@@ -8,8 +8,11 @@ use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::time::Duration;
 
-use hickory_proto::op::{Edns, Message, MessageType, Query, ResponseCode};
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use hickory_proto::op::{Edns, Header, Message, MessageType, Query, ResponseCode};
 use hickory_proto::rr::{Name, RData, Record, RecordType};
+use hickory_proto::serialize::binary::BinDecodable;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpStream, UdpSocket};
 use tokio::time::{interval, timeout};
@@ -25,21 +28,36 @@ const UDP_PAYLOAD: u16 = 1232;
 /// A datagram can get lost.
 const RESEND_INTERVAL: Duration = Duration::from_secs(1);
 
-/// How long a server gets while there is another to ask.
+/// How long a server gets before the next is asked as well.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// The records of a type that `name` has, according to the first of `servers` that knows. An empty
 /// list means that there definitely is none.
 pub async fn lookup(servers: &[SocketAddr], name: &Name, ty: RecordType) -> Verdict<Vec<RData>> {
-    let Some((last, others)) = servers.split_last() else {
-        return Err(Shut::not_yet("this machine names no DNS server").with_cure("Set \"server\"."));
-    };
-    for server in others {
-        if let Ok(Ok(records)) = timeout(PATIENCE, ask(*server, name, ty)).await {
-            return Ok(records);
+    let mut question = Message::query();
+    question.metadata.recursion_desired = true;
+    question.add_query(Query::query(name.clone(), ty));
+    question.edns.insert(Edns::new()).set_max_payload(UDP_PAYLOAD);
+
+    let (mut unasked, mut asked) = (servers.iter(), FuturesUnordered::new());
+    let (mut refusal, mut failure) = (None, None);
+    loop {
+        asked.extend(unasked.next().map(|server| exchange(*server, &question)));
+        match timeout(PATIENCE, asked.next()).await {
+            Ok(Some(Ok(answer))) => match read_answer(&answer, name, ty) {
+                Ok(records) => return Ok(records),
+                Err(shut) => refusal = refusal.or(Some(shut)),
+            },
+            Ok(Some(Err(error))) => failure = failure.or(Some(error)),
+            Ok(None) => break,
+            Err(_) => {}
         }
     }
-    ask(*last, name, ty).await
+    // What one server said tells more than that another could not be reached.
+    let failure = failure.map(|error| Shut::not_yet(format!("the DNS server failed: {error}")));
+    Err(refusal.or(failure).unwrap_or_else(|| {
+        Shut::not_yet("this machine names no DNS server").with_cure("Set \"server\".")
+    }))
 }
 
 /// The servers that this machine is set up to ask, in its order.
@@ -49,23 +67,15 @@ pub async fn system_servers() -> io::Result<Vec<SocketAddr>> {
     Ok(addresses.into_iter().map(|ip| (ip, PORT).into()).collect())
 }
 
-async fn ask(server: SocketAddr, name: &Name, ty: RecordType) -> Verdict<Vec<RData>> {
-    let mut question = Message::query();
-    question.metadata.recursion_desired = true;
-    question.add_query(Query::query(name.clone(), ty));
-    question.edns.insert(Edns::new()).set_max_payload(UDP_PAYLOAD);
-    let answer = exchange(server, &question).await;
-    let answer =
-        answer.map_err(|error| Shut::not_yet(format!("the DNS server failed: {error}")))?;
-    read_answer(&answer, name, ty)
-}
-
 async fn exchange(server: SocketAddr, question: &Message) -> io::Result<Message> {
-    let answer = over_udp(server, question).await?;
-    if answer.metadata.truncation { over_tcp(server, question).await } else { Ok(answer) }
+    match over_udp(server, question).await? {
+        Some(answer) => Ok(answer),
+        None => over_tcp(server, question).await,
+    }
 }
 
-async fn over_udp(server: SocketAddr, question: &Message) -> io::Result<Message> {
+/// `None` if the answer did not fit.
+async fn over_udp(server: SocketAddr, question: &Message) -> io::Result<Option<Message>> {
     let bytes = question.to_vec().map_err(io::Error::other)?;
     let any: IpAddr =
         if server.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() };
@@ -78,8 +88,13 @@ async fn over_udp(server: SocketAddr, question: &Message) -> io::Result<Message>
             _ = sending.tick() => socket.send(&bytes).await?,
             received = socket.recv_buf(&mut datagram) => received?,
         };
+        // Only the header is read, since the rest may end anywhere (RFC 2181, section 9).
+        let header = Header::from_bytes(&datagram).map(|header| header.metadata);
+        if header.is_ok_and(|header| header.truncation && header.id == question.metadata.id) {
+            return Ok(None);
+        }
         if let Some(answer) = answer_to(question, &datagram) {
-            return Ok(answer);
+            return Ok(Some(answer));
         }
     }
 }
@@ -116,14 +131,17 @@ fn read_answer(answer: &Message, name: &Name, ty: RecordType) -> Verdict<Vec<RDa
         return Err(Shut::not_yet(format!("the DNS server answered \"{}\"", header.response_code)));
     }
     let owner = if ty == RecordType::CNAME { name } else { follow_aliases(&answer.answers, name) };
-    let records = answer.answers.iter().filter(|one| one.name == *owner && one.record_type() == ty);
+    let cites = |ty| answer.authorities.iter().any(|record| record.record_type() == ty);
+    let denies = header.response_code == ResponseCode::NXDomain || cites(RecordType::SOA);
+    // A parent zone has no authority over the NS records that it holds, and gives them as a referral.
+    let is_delegation = ty == RecordType::NS && answer.answers.is_empty() && !denies;
+    let section = if is_delegation { &answer.authorities } else { &answer.answers };
+    let records = section.iter().filter(|one| one.name == *owner && one.record_type() == ty);
     let records: Vec<_> = records.map(|record| record.data.clone()).collect();
 
     // An empty answer may only mean "ask someone else" (RFC 2308, section 2.2).
-    let cites = |ty| answer.authorities.iter().any(|record| record.record_type() == ty);
     let speaks_for_owner = header.recursion_available && !cites(RecordType::NS)
         || header.authoritative && owner == name;
-    let denies = header.response_code == ResponseCode::NXDomain || cites(RecordType::SOA);
     if records.is_empty() && !denies && !speaks_for_owner {
         return Err(Shut::not_yet("the DNS server does not answer for that name").with_cure(
             "Set \"server\" to a resolver, or to a name server of the zone that holds the record.",

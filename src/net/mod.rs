@@ -8,6 +8,7 @@ mod client_certificate;
 pub mod dns;
 mod failure;
 mod p521;
+mod pem;
 mod proxy;
 mod redirect;
 mod resolve;
@@ -22,15 +23,13 @@ pub use client::{Purpose, client, client_for, client_through};
 pub use client_certificate::CertificateRequest;
 pub use failure::failure;
 use futures_util::{Stream, TryStreamExt, stream};
+pub use pem::{certificates, is_private_key};
 pub use proxy::{ProxyRules, proxy_for};
 pub use redirect::{Request, send};
 use reqwest::header::{HeaderMap, HeaderValue, RETRY_AFTER};
 use reqwest::{Response, StatusCode};
 pub use resolve::resolve;
-pub use tls::{
-    CertifiedName, TlsOptions, certificates, config as tls_config, crypto, is_private_key,
-    with_system_trust,
-};
+pub use tls::{CertifiedName, TlsOptions, config as tls_config, crypto, with_system_trust};
 
 use crate::verdict::{Shut, Verdict};
 

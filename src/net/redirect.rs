@@ -1,6 +1,7 @@
 //! Following redirects without handing secrets to another host, as the HTTP library would.
 
 use bytes::Bytes;
+use percent_encoding::{CONTROLS, percent_encode};
 use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE, HeaderMap, LOCATION};
 use reqwest::{Client, Method, Response, StatusCode, Url};
 
@@ -43,7 +44,9 @@ impl Request {
             })?;
             let status = response.status();
             let location = response.headers().get(LOCATION);
-            let location = location.and_then(|to| self.url.join(to.to_str().ok()?).ok());
+            // Servers put raw UTF-8 or Latin-1 there, and want the same bytes back.
+            let location = location.map(|to| percent_encode(to.as_bytes(), CONTROLS).to_string());
+            let location = location.and_then(|to| self.url.join(&to).ok());
             let Some(next) = location.filter(|_| status.is_redirection() && !wanted(status)) else {
                 return Ok(response);
             };
@@ -56,8 +59,14 @@ impl Request {
     }
 
     async fn send_once(&self, client: &Client) -> Verdict<Response> {
-        let mut request =
-            client.request(self.method.clone(), self.url.clone()).headers(self.headers.clone());
+        let mut headers = self.headers.clone();
+        // The library states no length for an empty body, to which some servers answer 411.
+        if matches!(self.method, Method::POST | Method::PUT | Method::PATCH)
+            && self.body.as_ref().is_none_or(Bytes::is_empty)
+        {
+            headers.insert(CONTENT_LENGTH, 0.into());
+        }
+        let mut request = client.request(self.method.clone(), self.url.clone()).headers(headers);
         if let Some(body) = &self.body {
             request = request.body(body.clone());
         }

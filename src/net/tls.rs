@@ -5,14 +5,15 @@ use std::sync::{Arc, LazyLock};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
 use rustls::crypto::{self, CryptoProvider, WebPkiSupportedAlgorithms};
-use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
+use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
+use rustls::sign::SingleCertAndKey;
 use rustls::{
     CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
 };
 use tokio::sync::OnceCell;
 
+use super::pem::{self, certificates};
 use crate::blocking::Lanes;
 
 /// Filled by [`with_system_trust`], since a handshake cannot wait for a file.
@@ -61,29 +62,6 @@ pub async fn with_system_trust<T>(connecting: impl Future<Output = T>) -> T {
     connecting.await
 }
 
-/// Whether `pem` holds a private key that can sign a handshake.
-pub fn is_private_key(pem: &str) -> bool {
-    private_key(pem).is_some_and(|key| crypto().key_provider.load_private_key(key).is_ok())
-}
-
-/// The certificates in `pem`, if at least one is usable.
-pub fn certificates(pem: &str) -> Option<Vec<CertificateDer<'static>>> {
-    let found: Vec<_> =
-        CertificateDer::pem_slice_iter(unmarked(pem)).collect::<Result<_, _>>().ok()?;
-    let usable =
-        found.iter().any(|certificate| webpki::anchor_from_trusted_cert(certificate).is_ok());
-    usable.then_some(found)
-}
-
-fn private_key(pem: &str) -> Option<PrivateKeyDer<'static>> {
-    PrivateKeyDer::from_pem_slice(unmarked(pem)).ok()
-}
-
-/// The CLI's `file()` keeps the byte order mark that some editors write.
-fn unmarked(pem: &str) -> &[u8] {
-    pem.trim_start_matches('\u{feff}').as_bytes()
-}
-
 impl TlsOptions {
     /// Whether a client can be made from these.
     pub fn are_usable(&self) -> bool {
@@ -112,9 +90,9 @@ pub fn config(options: &TlsOptions) -> Result<ClientConfig, String> {
     let Some((chain, key)) = &options.identity else {
         return Ok(builder.with_no_client_auth());
     };
-    let identity = certificates(chain).zip(private_key(key));
-    let config = identity.and_then(|(chain, key)| builder.with_client_auth_cert(chain, key).ok());
-    config.ok_or_else(|| "the client certificate and key are not a matching PEM pair".to_owned())
+    let identity = pem::identity(chain, key)
+        .ok_or("the client certificate and key are not a matching PEM pair")?;
+    Ok(builder.with_client_cert_resolver(Arc::new(SingleCertAndKey::from(identity))))
 }
 
 #[derive(Debug)]

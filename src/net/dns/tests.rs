@@ -1,5 +1,6 @@
 use hickory_proto::op::OpCode;
 use hickory_proto::rr::rdata::{CNAME, NS, SOA};
+use support::server::reserve_port;
 
 use super::*;
 
@@ -45,7 +46,7 @@ fn an_empty_answer_that_only_names_other_servers_is_no_denial() {
 
 #[tokio::test]
 async fn a_dead_server_and_an_answer_to_another_question_are_passed_over() {
-    let dead = UdpSocket::bind("127.0.0.1:0").await.unwrap().local_addr().unwrap();
+    let dead = dead_server();
     let live = UdpSocket::bind("127.0.0.1:0").await.unwrap();
     let servers = [dead, live.local_addr().unwrap()];
     tokio::spawn(async move {
@@ -63,4 +64,40 @@ async fn a_dead_server_and_an_answer_to_another_question_are_passed_over() {
     });
 
     assert_eq!(lookup(&servers, &name("www"), RecordType::A).await, Ok(vec![address()]));
+}
+
+fn dead_server() -> SocketAddr {
+    (Ipv4Addr::LOCALHOST, reserve_port()).into()
+}
+
+/// Waits for a question, and answers it with `code` and an address.
+async fn answer_with(server: &UdpSocket, code: ResponseCode) {
+    let mut question = Vec::with_capacity(512);
+    let (_, client) = server.recv_buf_from(&mut question).await.unwrap();
+    let mut answer = Message::from_vec(&question).unwrap().into_response();
+    answer.add_answer(record("www", address())).metadata.response_code = code;
+    server.send_to(&answer.to_vec().unwrap(), client).await.unwrap();
+}
+
+#[tokio::test]
+async fn what_a_server_said_wins_over_one_that_was_not_reached() {
+    let live = UdpSocket::bind("127.0.0.1:0").await.unwrap();
+    let (servers, www) = ([dead_server(), live.local_addr().unwrap(), dead_server()], name("www"));
+    let (found, ()) = tokio::join!(
+        lookup(&servers, &www, RecordType::A),
+        answer_with(&live, ResponseCode::ServFail)
+    );
+    assert_eq!(found.unwrap_err().reason, "the DNS server answered \"Server Failure\"");
+}
+
+#[tokio::test]
+async fn a_slow_server_is_still_heard_after_the_next_was_asked() {
+    let slow = UdpSocket::bind("127.0.0.1:0").await.unwrap();
+    let next = UdpSocket::bind("127.0.0.1:0").await.unwrap();
+    let (servers, www) = ([&slow, &next].map(|server| server.local_addr().unwrap()), name("www"));
+    let (found, ()) = tokio::join!(lookup(&servers, &www, RecordType::A), async {
+        answer_with(&next, ResponseCode::Refused).await;
+        answer_with(&slow, ResponseCode::NoError).await;
+    });
+    assert_eq!(found, Ok(vec![address()]));
 }

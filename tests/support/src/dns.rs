@@ -97,10 +97,15 @@ fn answer(question: &[u8], records: &[Record]) -> Message {
         }
         _ => {
             answer.metadata.authoritative = true;
-            if !records.iter().any(|record| record.name == query.name) {
+            answer.add_answers(find(records, &query.name, query.query_type));
+            // The code is about the name at the end of the aliases, if that is in the zone.
+            let owner = match answer.answers.last().map(|record| &record.data) {
+                Some(RData::CNAME(CNAME(end))) if query.query_type != RecordType::CNAME => end,
+                _ => &query.name,
+            };
+            if name("test").zone_of(owner) && !records.iter().any(|record| record.name == *owner) {
                 answer.metadata.response_code = ResponseCode::NXDomain;
             }
-            answer.add_answers(find(records, &query.name, query.query_type));
         }
     }
     answer

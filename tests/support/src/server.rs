@@ -84,7 +84,7 @@ impl Reply {
     }
 
     pub fn header(mut self, name: &'static str, value: &str) -> Self {
-        self.response().headers_mut().insert(name, value.parse().unwrap());
+        self.response().headers_mut().insert(name, value.as_bytes().try_into().unwrap());
         self
     }
 
