@@ -1,15 +1,16 @@
 //! The `window` probe.
 
 mod calendar;
+mod cron;
+mod pitfalls;
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use croner::Cron;
-use croner::parser::{CronParser, FixedTimeRule, Seconds, Year};
 use jiff::Timestamp;
-use jiff::civil::{self, Date};
+use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use self::calendar::Calendar;
@@ -24,9 +25,8 @@ pub const KIND: Kind = Kind {
         name: "window",
         repeats: true,
         block: &Block {
-            description: "Passes within `duration` of a time in `opens`, unless the day is in \
-                          `except`. Without `opens`, it passes on every other day. When it does not \
-                          pass, it says when it next will. Editing it never replaces a gate.",
+            description: "Passes within `duration` of a time in `opens`, or always without that, but \
+                          never on a day in `except`. Editing it never replaces a gate.",
             attributes: &[
                 OPENS.attribute,
                 DURATION.attribute,
@@ -40,20 +40,20 @@ pub const KIND: Kind = Kind {
     target: |_| Value::Bool(true),
     expectations: &[],
     validate,
-    warn: |_| Vec::new(),
+    warn: pitfalls::warn,
     build,
 };
 
 const OPENS: Field<Vec<Cron>> = Field::optional(
     "opens",
-    "Cron expressions of five fields: minute, hour, day of the month, month and day of the week. `L` \
-     is the last day of the month, and `SAT#2` the second Saturday.",
+    "Cron expressions: minute, hour, day of the month, month, day of the week. `L` is the month's \
+     last day, and `SAT#2` its second Saturday.",
 );
 const DURATION: Field<Duration> =
-    Field::optional("duration", "How long it stays open. `opens` needs it.");
+    Field::optional("duration", "How long it stays open, in real time. `opens` needs it.");
 const TIME_ZONE: Field<TimeZone> = Field::optional(
     "time_zone",
-    "An IANA name such as `Europe/Berlin`; UTC if not set. The provider has its own copy of the zones.",
+    "An IANA name such as `Europe/Berlin`; UTC if not set. The zones are built in.",
 );
 const EXCEPT: Field<Vec<RangeInclusive<Date>>> = Field::optional(
     "except",
@@ -114,22 +114,6 @@ impl Probe for WindowProbe {
 
     async fn check(&mut self, context: &Context) -> Report {
         self.judge(context.clock.now()).into()
-    }
-}
-
-impl Argument for Cron {
-    fn parse(value: &Value) -> Result<Self, String> {
-        const FORM: &str = "Each must be a cron expression of five fields: minute, hour, day of the month, \
-                            month and day of the week, as in \"0 22 * * SAT\".";
-        let expression = text(value)?;
-        let parser = CronParser::builder().seconds(Seconds::Disallowed).year(Year::Disallowed);
-        let parsed = parser.fixed_time_rule(FixedTimeRule::NoWildcard).build().parse(expression);
-        let cron =
-            parsed.ok().filter(|_| expression.split_whitespace().count() == 5).ok_or(FORM)?;
-        match cron.find_next_occurrence(&civil::datetime(2000, 1, 1, 0, 0, 0, 0), true) {
-            Ok(_) => Ok(cron),
-            Err(_) => Err(format!("One names a day that never comes. {FORM}")),
-        }
     }
 }
 

@@ -1,6 +1,9 @@
-use jiff::Timestamp;
+use jiff::{Timestamp, civil};
+use serde_json::json;
+use support::Output;
 
 use super::*;
+use crate::probe::trial;
 
 fn calendar(opens: &[&str], duration: &str, zone: &str, except: &[&str]) -> Calendar {
     fn all<T: Argument>(texts: &[&str]) -> Vec<T> {
@@ -136,5 +139,86 @@ fn mistakes_are_refused() {
         "2026-12-24/",
     ] {
         assert!(RangeInclusive::<Date>::parse(&days.into()).is_err(), "{days}");
+    }
+}
+
+#[test]
+fn a_range_may_wrap_and_a_step_may_start_at_a_number() {
+    let first_openings = |expression: &str| {
+        let cron = Cron::parse(&expression.into()).unwrap();
+        let next = |time: &_| cron.find_next_occurrence(time, false).ok();
+        let times = std::iter::successors(Some(civil::datetime(2026, 1, 1, 0, 0, 0, 0)), next);
+        Vec::from_iter(times.take(60))
+    };
+    for (written, meant) in [
+        ("0 22 * * fri-MON", "0 22 * * FRI,SAT,SUN,MON"),
+        ("0 22 * * 7-2", "0 22 * * SUN,MON,TUE"),
+        ("0 22 * * FRI-SUN/2", "0 22 * * FRI,SUN"),
+        ("0 22 * * MON/2", "0 22 * * MON,WED,FRI"),
+        ("0 22 1-7 * +SAT-MON", "0 22 * * SAT#1,SUN#1,MON#1"),
+        ("0 12,22-2 * * *", "0 0,1,2,12,22,23 * * *"),
+        ("0 21-3/3 * * *", "0 0,3,21 * * *"),
+        ("0/15 * * * *", "0,15,30,45 * * * *"),
+        ("0 0 30-2 NOV-FEB *", "0 0 1,2,30,31 1,2,11,12 *"),
+    ] {
+        assert_eq!(first_openings(written), first_openings(meant), "{written}");
+    }
+}
+
+fn validated(opens: &str, zone: &str) -> Output {
+    trial::validate(
+        &KIND,
+        json!({"opens": ["0 0 * * *", opens], "duration": "1h", "time_zone": zone}),
+    )
+}
+
+#[test]
+fn an_error_names_the_field_that_is_wrong() {
+    for (opens, reason) in [
+        ("0/0 22 * * *", "field 1, the minute, is not valid. It takes 0 to 59;"),
+        ("0 24-2 * * *", "field 2, the hour, is not valid. It takes 0 to 23;"),
+        ("0 22 0/2 * *", "field 3, the day of the month"),
+        ("0 22 * 13 *", "field 4, the month"),
+        ("0 22 * * SATURDAY", "SUN to SAT"),
+        ("0 22 ? * SAT *", "five fields"),
+    ] {
+        validated(opens, "UTC").failed().says(reason);
+    }
+}
+
+#[test]
+fn a_window_that_opens_at_other_times_than_it_reads_is_warned_of() {
+    for (opens, zone, warning) in [
+        ("0 22 1-7 * SAT", "UTC", "SAT#1"),
+        ("0 22 */2 * SAT", "UTC", "opens[1] has a day of the month and a day of the week"),
+        ("0 22 ? * 7", "UTC", "7 is Sunday"),
+        ("0 22 ? * MON,6#2", "UTC", "7 is Sunday"),
+        ("0 22-2 * * SAT", "UTC", "the early morning of the same day"),
+        ("0 22 * * SAT", "EST", "America/New_York"),
+        ("0 22 * * SAT", "mst", "America/Denver"),
+        ("0 22 * * SAT", "GMT", "Europe/London"),
+        ("0 22 * * SAT", "Etc/GMT+1", "opposite sign"),
+    ] {
+        validated(opens, zone).succeeded().says(warning);
+    }
+}
+
+#[test]
+fn a_window_that_means_what_it_says_is_not() {
+    for opens in
+        ["0 22 * * 6", "0 22 ? * SAT#2", "0 22 1-7 * +SAT", "0 22 L * ?", "0 22-2 * * *", "?"]
+    {
+        for zone in ["CET", "EST5EDT", "Etc/GMT+0", "America/Panama", "?"] {
+            assert_eq!(validated(opens, zone).succeeded().text, "", "{opens} in {zone}");
+        }
+    }
+}
+
+proptest::proptest! {
+    #[test]
+    fn no_field_panics(field in "[+]?([0-9]{1,3}|SUN|DEC|[*?L])([-/,#]([0-9]{1,3}|MON)){0,3}") {
+        for index in 0..5 {
+            validated(&format!("{}{field}{}", "* ".repeat(index), " *".repeat(4 - index)), "UTC");
+        }
     }
 }
