@@ -17,7 +17,10 @@ pub async fn read(path: impl AsRef<Path>) -> io::Result<String> {
         return Err(io::ErrorKind::FileTooLarge.into());
     }
     // As Windows PowerShell's `>` writes it. No CLI reads that, so the user has to be told.
-    if matches!(bytes.as_slice(), [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [_, 0, _, 0, ..]) {
+    if matches!(
+        bytes.as_slice(),
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [_, 0, _, 0, ..] | [0, _, 0, _, ..]
+    ) {
         return Err(io::Error::new(io::ErrorKind::InvalidData, "it is UTF-16; save it as UTF-8"));
     }
     Ok(decode(&bytes))

@@ -7,16 +7,21 @@ mod rule;
 
 use std::path::Path;
 
-use regex::RegexSet;
+use regex::{Regex, RegexSet};
 
 use self::rule::Rule;
-use super::{Error, ignore_file};
+use super::Error;
+use super::ignore_file::{self, IgnoreFiles};
 
 /// The first of these that exists holds the rules.
 const RULE_FILES: [&str; 2] = ["Dockerfile.dockerignore", ".dockerignore"];
 
 /// The builder gets these, and the file of rules, even if a rule excludes them.
 const DOCKERFILES: [&str; 2] = ["Dockerfile", "dockerfile"];
+
+/// No more than this would fit the matcher, and finding that out takes a hundred times the room.
+const MAX_PATTERN_BYTES: usize = 400_000;
+const MAX_PATTERNS: usize = 50_000;
 
 /// The rules of one build context.
 #[derive(Default)]
@@ -39,16 +44,18 @@ pub enum InvalidRules {
     #[error("its lines end in CR alone, which Docker reads as one line. Save it with LF or CRLF")]
     CarriageReturns,
     /// All of them together.
-    #[error("it has too many patterns")]
+    #[error(
+        "it has too many patterns, or too long a one. Name whole directories, or use wildcards"
+    )]
     TooMany,
 }
 
 impl Dockerignore {
     /// The rules for the context `root`. It need not have any.
-    pub(super) fn of(root: &Path) -> Result<Self, Error> {
+    pub(super) fn of(root: &Path, files: &IgnoreFiles) -> Result<Self, Error> {
         for file_name in RULE_FILES {
             let file = root.join(file_name);
-            if let Some(text) = ignore_file::read(&file)? {
+            if let Some(text) = files.read(&file)? {
                 let parsed =
                     Self::parse(&text).map_err(|error| Error::Dockerignore(file, error))?;
                 return Ok(Self { file_name, ..parsed });
@@ -59,15 +66,25 @@ impl Dockerignore {
 
     /// Parses the text of a `.dockerignore`.
     pub fn parse(text: &str) -> Result<Self, InvalidRules> {
-        if !text.contains('\n') && text.trim().contains('\r') {
+        if ignore_file::ends_lines_in_cr(text) {
             return Err(InvalidRules::CarriageReturns);
         }
         let lines = text.lines().zip(1..);
         let lines = lines.filter(|(line, _)| !line.starts_with('#') && !line.trim().is_empty());
-        let rules = lines.map(|(line, number)| Rule::parse(line).ok_or(InvalidRules::Line(number)));
+        let bytes: usize = lines.clone().map(|(line, _)| line.trim().len()).sum();
+        if bytes > MAX_PATTERN_BYTES || lines.clone().count() > MAX_PATTERNS {
+            return Err(InvalidRules::TooMany);
+        }
+        let rules =
+            lines.clone().map(|(line, number)| Rule::parse(line).ok_or(InvalidRules::Line(number)));
         let rules: Vec<_> = rules.collect::<Result<_, _>>()?;
-        let patterns =
-            RegexSet::new(rules.iter().map(|rule| &rule.regex)).or(Err(InvalidRules::TooMany))?;
+        let patterns = RegexSet::new(rules.iter().map(|rule| &rule.regex)).map_err(|error| {
+            // Compiling each on its own is slow, so it is done only to find the one to blame.
+            let is_syntax = matches!(error, regex::Error::Syntax(_));
+            let mut suspects = rules.iter().zip(lines).take_while(|_| is_syntax);
+            let culprit = suspects.find(|(rule, _)| Regex::new(&rule.regex).is_err());
+            culprit.map_or(InvalidRules::TooMany, |(_, (_, number))| InvalidRules::Line(number))
+        })?;
         Ok(Self { rules, patterns, file_name: "" })
     }
 
@@ -151,6 +168,16 @@ mod tests {
         };
         assert!(["a/b/c", "a/*/c", "**/keep", "?/b/c"].into_iter().all(enters));
         assert!(!["a/bc/d", "other/*", "a/c"].into_iter().any(enters));
+    }
+
+    #[test]
+    fn more_than_the_matcher_holds_is_refused_and_comments_do_not_count() {
+        let many = |count| String::from_iter((0..count).map(|index| format!("**/{index}/*.log\n")));
+        for text in [many(10_000), many(100_000), "a\n".repeat(100_000), "a*".repeat(2_500_000)] {
+            assert!(matches!(Dockerignore::parse(&text), Err(InvalidRules::TooMany)));
+        }
+        let rules = Dockerignore::parse(&("# comment\n".repeat(100_000) + &many(1000))).unwrap();
+        assert!(rules.excludes(Path::new("a/999/b.log")));
     }
 
     #[test]

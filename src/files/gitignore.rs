@@ -10,7 +10,11 @@ use std::sync::{PoisonError, RwLock};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::{Error, ignore_file};
+use super::Error;
+use super::ignore_file::IgnoreFiles;
+
+/// Far longer than a path can be. Compiling a line takes a hundred times its size.
+const LONGEST_LINE: usize = 128 << 10;
 
 /// The patterns of each directory that has been entered.
 #[derive(Default)]
@@ -24,19 +28,19 @@ struct Directory {
 impl Gitignores {
     /// Starts with the files above `root`, up to the top of its repository. Outside a repository
     /// nothing marks where those stop applying, so none do.
-    pub fn above(root: &Path) -> Result<Self, Error> {
+    pub fn above(root: &Path, files: &IgnoreFiles) -> Result<Self, Error> {
         let gitignores = Self::default();
         let levels = root.ancestors().position(is_repository).unwrap_or_default();
         for directory in root.ancestors().skip(1).take(levels) {
-            gitignores.enter(directory)?;
+            gitignores.enter(directory, files)?;
         }
         Ok(gitignores)
     }
 
     /// Reads the directory's own file. This must come before any question about what is in it.
-    pub fn enter(&self, directory: &Path) -> Result<(), Error> {
+    pub fn enter(&self, directory: &Path, files: &IgnoreFiles) -> Result<(), Error> {
         let file = directory.join(".gitignore");
-        let patterns = match ignore_file::read(&file)? {
+        let patterns = match files.read(&file)? {
             Some(text) => {
                 parse(directory, &text).map_err(|error| Error::IgnoreFile(file, error))?
             }
@@ -71,11 +75,11 @@ fn is_repository(directory: &Path) -> bool {
 fn parse(directory: &Path, text: &str) -> io::Result<Gitignore> {
     let mut builder = GitignoreBuilder::new(directory);
     builder.allow_unclosed_class(false);
-    for line in text.lines() {
+    for line in text.lines().filter(|line| line.len() <= LONGEST_LINE) {
         // As in Git, a malformed pattern matches nothing.
         let _ = builder.add_line(None, &escape_braces(line));
     }
-    builder.build().map_err(io::Error::other)
+    builder.build().map_err(|_| io::Error::other("it has too many patterns with wildcards"))
 }
 
 fn escape_braces(pattern: &str) -> String {

@@ -26,6 +26,12 @@ pub struct Options {
     pub executable_bit: bool,
 }
 
+pub struct Scan {
+    pub manifest: Manifest,
+    /// The ignore files with patterns that are not UTF-8 lines. Git and Docker misread those too.
+    pub garbled: Vec<PathBuf>,
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(
@@ -40,7 +46,7 @@ pub enum Error {
         "The tree cannot be read: {0}. Repair that, add it to \"exclude\" or, for a link, set follow_links = false."
     )]
     Walk(#[from] ignore::Error),
-    #[error("{0:?} cannot be used: {1}. It must be UTF-8 text.")]
+    #[error("{0:?} cannot be used: {1}.")]
     IgnoreFile(PathBuf, io::Error),
     #[error("{0:?} cannot be used: {1}.")]
     Dockerignore(PathBuf, dockerignore::InvalidRules),
@@ -54,7 +60,7 @@ pub enum Error {
 }
 
 /// Hashes every file that `options` selects, on other threads. Dropping the future stops them.
-pub async fn scan(options: Options) -> Result<Manifest, Error> {
+pub async fn scan(options: Options) -> Result<Scan, Error> {
     let stop = CancellationToken::new();
     let _stop_on_drop = stop.clone().drop_guard();
     let walk = tokio::task::spawn_blocking(move || walk::walk(&options, &stop));

@@ -12,11 +12,12 @@ use tokio_util::sync::CancellationToken;
 use super::content::ContentHasher;
 use super::dockerignore::Dockerignore;
 use super::gitignore::Gitignores;
+use super::ignore_file::IgnoreFiles;
 use super::manifest::{Entry, Manifest, Mode};
 use super::pattern::Selection;
-use super::{Error, Options};
+use super::{Error, Options, Scan};
 
-pub fn walk(options: &Options, stop: &CancellationToken) -> Result<Manifest, Error> {
+pub fn walk(options: &Options, stop: &CancellationToken) -> Result<Scan, Error> {
     let root = fs::canonicalize(&options.path)
         .map_err(|error| Error::Root(options.path.clone(), error))?;
     let selection = Selection::new(&options.include, &options.exclude)?;
@@ -29,12 +30,16 @@ pub fn walk(options: &Options, stop: &CancellationToken) -> Result<Manifest, Err
         let name = Path::new(options.path.file_name().unwrap_or_default());
         let entry =
             selection.has_file(name).then(|| hash_file(&root, name, options, &mut hasher()));
-        return Ok(Manifest::new(Vec::from_iter(entry.transpose()?)));
+        let manifest = Manifest::new(Vec::from_iter(entry.transpose()?));
+        return Ok(Scan { manifest, garbled: Vec::new() });
     }
 
-    let gitignores = options.gitignore.then(|| Gitignores::above(&root)).transpose()?;
-    let dockerignore = options.dockerignore.then(|| Dockerignore::of(&root)).transpose()?;
-    let tree = Arc::new(Tree { root, selection, gitignores, dockerignore });
+    let ignore_files = IgnoreFiles::default();
+    let gitignores =
+        options.gitignore.then(|| Gitignores::above(&root, &ignore_files)).transpose()?;
+    let dockerignore =
+        options.dockerignore.then(|| Dockerignore::of(&root, &ignore_files)).transpose()?;
+    let tree = Arc::new(Tree { root, selection, ignore_files, gitignores, dockerignore });
     let (results, collected) = mpsc::channel();
     tree.walker(options.follow_links).run(|| {
         let (results, tree, mut hasher) = (results.clone(), &tree, hasher());
@@ -60,12 +65,14 @@ pub fn walk(options: &Options, stop: &CancellationToken) -> Result<Manifest, Err
             next
         })
     });
-    collected.try_iter().collect::<Result<_, _>>().map(Manifest::new)
+    let manifest = Manifest::new(collected.try_iter().collect::<Result<_, _>>()?);
+    Ok(Scan { manifest, garbled: tree.ignore_files.garbled() })
 }
 
 struct Tree {
     root: PathBuf,
     selection: Selection,
+    ignore_files: IgnoreFiles,
     gitignores: Option<Gitignores>,
     dockerignore: Option<Dockerignore>,
 }
@@ -116,7 +123,7 @@ impl Tree {
             Err(error) => return Err(error.into()),
         };
         if let Some(gitignores) = self.gitignores.as_ref().filter(|_| kind(&entry) != Kind::File) {
-            gitignores.enter(entry.path())?;
+            gitignores.enter(entry.path(), &self.ignore_files)?;
         }
         Ok(entry.file_type().is_some_and(|ty| ty.is_file() || ty.is_symlink()).then_some(entry))
     }

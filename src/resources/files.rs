@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use async_trait::async_trait;
 
-use crate::diagnostic::{DESTROY_HINT, Diagnostic};
-use crate::files::{self, Options, Pattern};
+use crate::diagnostic::{DESTROY_HINT, Diagnostic, quoted_list};
+use crate::files::{self, Options, Pattern, Scan};
 use crate::framework::{Context, DataSource};
 use crate::schema::{Argument, Block, Field, Literal, Schema, text};
 use crate::value::Value;
@@ -17,9 +17,8 @@ static SCHEMA: Schema = Schema::new(
     "trigger_files",
     0,
     Block {
-        description: "Hashes the names and contents of the files in a directory, in parallel and \
-                      with constant memory per file. FIFOs and devices are skipped. A missing path or \
-                      an unreadable file is an error.",
+        description: "Hashes the names and contents of a directory's files, skipping FIFOs and \
+                      devices. A missing path or an unreadable file is an error.",
         attributes: &[
             PATH.attribute,
             INCLUDE.attribute,
@@ -44,40 +43,37 @@ const PATH: Field<PathBuf> = Field::required("path", "A directory, or a single f
 
 const INCLUDE: Field<Vec<Pattern>> = Field::optional(
     "include",
-    "Patterns as in `.gitignore`, relative to `path`, and `{a,b}` for a choice. If there are any, \
-     only files that match count. The last pattern to match a file or a directory above it decides.",
+    "Patterns as in `.gitignore`, relative to `path`, with `{a,b}` for a choice. Only files that \
+     match count. The last to match a file or its directory decides.",
 );
 
-const EXCLUDE: Field<Vec<Pattern>> = Field::optional(
-    "exclude",
-    "Patterns for files and directories that never count. It wins over `include`.",
-);
+const EXCLUDE: Field<Vec<Pattern>> =
+    Field::optional("exclude", "Patterns for what never counts. It wins over `include`.");
 
 const GITIGNORE: Field<bool> = Field::defaulted(
     "gitignore",
     OFF,
-    "Skips `.git`, and honours the `.gitignore` files inside `path` and above it up to the root of \
-     its repository. Git's global and per-clone excludes are not read. Nor is its index, so a file \
-     that matches a rule is skipped even if Git tracks it.",
+    "Skips `.git`, and what the repository's `.gitignore` files match, even if Git tracks it. Global \
+     and per-clone excludes are not read.",
 );
 
 // These two record no default, which would change the hash of a trigger on the whole data source.
 const DOCKERIGNORE: Field<bool> = Field::optional(
     "dockerignore",
-    "If true, counts what Docker would send with `path` as its build context, by Docker's rules for \
-     `Dockerfile.dockerignore` or else `.dockerignore`. That file and `Dockerfile` always count.",
+    "Counts what Docker would send from `path`, by `Dockerfile.dockerignore` or else `.dockerignore`. \
+     That file and `Dockerfile` always count.",
 );
 
 const FOLLOW_LINKS: Field<bool> = Field::optional(
     "follow_links",
-    "If true, a link counts as what it leads to, and a dead or looping one is an error. If false, \
-     the path that it holds is hashed instead. If not set, true, but false under `dockerignore`.",
+    "Whether to hash what a link leads to, or else the path that it holds. A dead or looping link \
+     cannot be followed. If not set, true except under `dockerignore`.",
 );
 
 const NORMALIZE_NEWLINES: Field<bool> = Field::defaulted(
     "normalize_newlines",
     OFF,
-    "Reads CRLF as LF. As in Git, a file with a NUL in its first 8000 bytes is binary and left alone.",
+    "Reads CRLF as LF, except in a binary file: one with a NUL in its first 8000 bytes.",
 );
 
 const EXECUTABLE_BIT: Field<bool> = Field::defaulted(
@@ -89,7 +85,7 @@ const EXECUTABLE_BIT: Field<bool> = Field::defaulted(
 const LIST_FILES: Field<bool> = Field::defaulted(
     "list_files",
     OFF,
-    "Fills `files`. As a trigger's value, that map makes a plan show which files changed.",
+    "Fills `files`, by which a trigger's plan shows what changed.",
 );
 
 const HASH: Field<String> = Field::computed(
@@ -124,7 +120,7 @@ impl DataSource for TriggerFiles {
             normalize_newlines: NORMALIZE_NEWLINES.get(config)?,
             executable_bit: EXECUTABLE_BIT.get(config)?,
         };
-        let manifest = files::scan(options).await.map_err(report)?;
+        let Scan { manifest, garbled } = files::scan(options).await.map_err(report)?;
 
         HASH.set(config, manifest.hash());
         FILE_COUNT.set(config, manifest.file_count() as i64);
@@ -136,12 +132,23 @@ impl DataSource for TriggerFiles {
                 .map(|(path, digest)| (path, digest.into()));
             FILES.set(config, Value::Map(files.collect()));
         }
-        Ok(Vec::from_iter((manifest.file_count() == 0).then(no_files)))
+        let warnings = [misread(&garbled), (manifest.file_count() == 0).then(no_files)];
+        Ok(warnings.into_iter().flatten().collect())
     }
 }
 
 fn report(error: files::Error) -> Diagnostic {
     Diagnostic::error("Cannot hash the files", error.to_string()).and(DESTROY_HINT).at(PATH.name())
+}
+
+fn misread(files: &[PathBuf]) -> Option<Diagnostic> {
+    let detail = format!(
+        "Patterns in {} match nothing: the text is UTF-16 or Latin-1, or its lines end in CR alone. \
+         Save it as UTF-8, with LF or CRLF.",
+        quoted_list(files.iter().map(|file| file.display()))
+    );
+    let warning = Diagnostic::warning("An ignore file is misread", detail).at(PATH.name());
+    (!files.is_empty()).then_some(warning)
 }
 
 fn no_files() -> Diagnostic {
@@ -157,3 +164,6 @@ impl Argument for Pattern {
         text(value)?.parse::<Self>().map_err(|error| error.to_string())
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -3,8 +3,6 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
-use regex::Regex;
-
 const WILDCARDS: [char; 5] = ['*', '?', '[', ']', '\\'];
 
 pub struct Rule {
@@ -24,7 +22,7 @@ impl Rule {
         };
         let regex = format!("(?s)^{}$", translate(&pattern)?);
         let prefix = pattern.split(WILDCARDS).next()?.to_owned();
-        Regex::new(&regex).is_ok().then_some(Self { is_exception, regex, prefix })
+        Some(Self { is_exception, regex, prefix })
     }
 
     /// Whether it could match a path that starts with `directory`, which ends in a slash.
