@@ -11,3 +11,37 @@ pub fn target(absent: &Field<bool>, block: &Value, target: Value) -> Value {
         set => Value::List(vec![target, set.clone()]),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use support::server::reserve_port;
+    use support::{Reply, Server};
+    use tempfile::TempDir;
+
+    use crate::probe::trial::{open, shut};
+    use crate::probe::{file, tcp};
+
+    #[test]
+    fn only_a_refusal_or_a_missing_file_passes() {
+        let (server, directory) = (Server::start(|_| Reply::ok("")), TempDir::new().unwrap());
+        let port = |port| json!({"address": format!("localhost:{port}"), "absent": true});
+        let path = |name: &str| json!({"path": directory.path().join(name), "absent": true});
+
+        open(&tcp::KIND, port(reserve_port()));
+        shut(&tcp::KIND, port(server.port())).says("it still accepts connections");
+        open(&file::KIND, path("lock"));
+        shut(&file::KIND, path("")).says("it still exists");
+        shut(&file::KIND, path(&"x".repeat(300))).says("os error");
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_dead_link_neither_exists_nor_is_absent() {
+        let directory = TempDir::new().unwrap();
+        let lock = directory.path().join("lock");
+        std::os::unix::fs::symlink("host:1234", &lock).unwrap();
+        shut(&file::KIND, json!({"path": lock})).says("it does not exist");
+        shut(&file::KIND, json!({"path": lock, "absent": true})).says("it still exists");
+    }
+}

@@ -24,9 +24,9 @@ pub const KIND: Kind = Kind {
         name: "command",
         repeats: true,
         block: &Block {
-            description: "Passes when a program exits with 0. It runs without a shell. Whatever it \
-                          started is ended when it exits, on timeout and on Ctrl-C. A program that \
-                          cannot be started is an error at once. Its target is `argv` and `dir`.",
+            description: "Passes when a program exits with 0, and fails at once if it cannot start. What \
+                          it started ends with it, also on timeout and Ctrl-C. Its target is `argv`, \
+                          `dir` and `capture`.",
             attributes: &[
                 ARGV.attribute,
                 DIR.attribute,
@@ -55,13 +55,14 @@ pub const KIND: Kind = Kind {
     },
 };
 
-const ARGV: Field<Argv> = Field::required("argv", "The program and its arguments.");
+const ARGV: Field<Argv> =
+    Field::required("argv", "The program and its arguments. There is no shell.");
 const DIR: Field<PathBuf> = Field::optional("dir", "The working directory.");
 const ENV: Field<BTreeMap<String, String>> =
     Field::optional("env", "Variables to add to the CLI's environment.").sensitive();
 const SHOW_OUTPUT: Field<bool> = Field::optional(
     "show_output",
-    "If true, a failure shows the last 2 KiB that the program printed, secrets included.",
+    "A failure shows the last 2 KiB that the program printed, secrets included.",
 );
 
 static STATS: Lanes = Lanes::new(2);
@@ -183,3 +184,6 @@ impl Argument for Argv {
         Ok(Self { program, arguments: words.collect() })
     }
 }
+
+#[cfg(all(test, unix))]
+mod tests;

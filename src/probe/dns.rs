@@ -23,8 +23,8 @@ pub const KIND: Kind = Kind {
         name: "dns",
         repeats: true,
         block: &Block {
-            description: "Passes when a name has a record of a type, and each of `values` is among \
-                          the answers. Every try asks the server anew. All of it is its target.",
+            description: "Passes when a name has a record of the type, with each of `values` among the \
+                          answers. Every try asks anew. All of it is its target.",
             attributes: &[
                 NAME.attribute,
                 TYPE.attribute,
@@ -50,17 +50,17 @@ const TYPE: Field<Types> = Field::optional(
 );
 const VALUES: Field<Vec<String>> = Field::optional(
     "values",
-    "Addresses, names, or text without its quotes. For `MX` and `SRV`, the host alone or with its \
-     numbers, as in `10 mail.example.com`.",
+    "Addresses, names in any case, or whole texts without quotes. For `MX` and `SRV`, the host alone \
+     or as in `10 mail.example.com`.",
 );
 const SERVER: Field<Server> = Field::optional(
     "server",
-    "The server to ask, as `HOST` or `HOST:PORT`. If not set, the system's servers.",
+    "`HOST` or `HOST:PORT`. If not set, the system's servers in order, but not those of a VPN on macOS.",
 );
 const ABSENT: Field<bool> = Field::optional(
     "absent",
-    "If true, passes when the server says that there is no such record or, with `values`, that \
-     none of them is left. A failure or silence is no pass.",
+    "Passes when the server denies the record or, with `values`, has none of them left. A failure, \
+     silence or a referral is no pass.",
 );
 
 fn target(block: &Value) -> Value {
@@ -200,3 +200,6 @@ impl Argument for Server {
         })
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -33,7 +33,7 @@ pub const KIND: Kind = Kind {
 const PATH: Field<PathBuf> = Field::required("path", "A file or directory.");
 const ABSENT: Field<bool> = Field::optional(
     "absent",
-    "If true, passes when there is no such file, not even a dead link. Any other error is no pass.",
+    "Passes when there is no such file, not even a dead link. Any other error is no pass.",
 );
 
 static STATS: Lanes = Lanes::new(4);

@@ -189,3 +189,6 @@ impl Answer {
         )
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -39,8 +39,7 @@ const ADDRESS: Field<Address> =
     Field::required("address", "`HOST:PORT`, with an IPv6 address in brackets.");
 const ABSENT: Field<bool> = Field::optional(
     "absent",
-    "If true, passes when every address of the host refuses the connection. Silence, or a name \
-     that does not resolve, is no pass.",
+    "Passes when every address of the host refuses. Silence, or a name that does not resolve, is no pass.",
 );
 
 struct TcpProbe {

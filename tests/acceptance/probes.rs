@@ -1,23 +1,21 @@
-//! The `http`, `tcp`, `dns`, `file` and `command` probes, also under faults.
+//! The `http`, `tcp`, `dns`, `file` and `command` probes under a CLI: the recipes, and what needs a
+//! process of its own. Their rules have unit tests.
 
 mod absent;
 #[cfg(unix)]
 mod command;
-mod dns;
-mod dns_server;
-mod http;
 #[cfg(target_os = "linux")]
 mod load;
 mod proxy;
 mod ready;
 mod tls;
 mod trial;
-mod validate;
 
+use std::fs;
 use std::net::TcpListener;
 
 use support::server::reserve_port;
-use support::{Project, Reply, Server};
+use support::{Project, Reply, Server, tools};
 
 use crate::gate;
 
@@ -28,6 +26,12 @@ fn http(url: &str, arguments: &str) -> String {
 /// A gate that makes a single try.
 fn one_try(probes: &str) -> String {
     gate(&format!("timeout = \"0s\"\n{probes}"))
+}
+
+/// The first block of HCL in a guide.
+pub fn first_example(guide: &str) -> String {
+    let page = fs::read_to_string(tools::root().join(format!("docs/guides/{guide}.md"))).unwrap();
+    page.split("```hcl\n").nth(1).unwrap().split("```").next().unwrap().to_owned()
 }
 
 #[test]
@@ -87,14 +91,17 @@ fn a_timeout_names_each_shut_probe_and_the_next_apply_tries_again() {
 
 #[test]
 fn a_hung_connection_or_an_endless_body_cannot_outlast_the_timeout() {
-    let server =
-        Server::start(
-            |request| if request.path() == "/hang" { Reply::silence() } else { Reply::endless() },
-        );
-    let probes =
-        http(&server.url("/hang"), "") + &http(&server.url("/endless"), "body_contains = \"y\"");
+    let server = Server::start(|request| match request.path() {
+        "/hang" => Reply::silence(),
+        "/open" => Reply::left_open("ok"),
+        _ => Reply::endless(),
+    });
+    let probes = http(&server.url("/hang"), "")
+        + &http(&server.url("/endless"), "body_contains = \"y\"")
+        + &http(&server.url("/open"), "body_matches = \"^ok$\"\nshow_output = true");
     let failure = Project::new(&gate(&format!("timeout = \"3s\"\n{probes}"))).apply_fails();
     failure.says(": it has not answered").says(": the body does not contain");
+    failure.says("the body has not ended").says("Its body: | ok");
 }
 
 #[test]

@@ -97,8 +97,8 @@ impl Argument for Certificates {
     fn parse(value: &Value) -> Result<Self, String> {
         let pem = text(value)?;
         net::certificates(pem).map(|_| Self(pem.to_owned())).ok_or_else(|| {
-            "It must be the text of one or more PEM certificates, as in file(\"cert.pem\"), starting \
-             with \"-----BEGIN CERTIFICATE-----\"."
+            "It must be the text of one or more PEM certificates, as in file(\"cert.pem\"), with \
+             \"-----BEGIN CERTIFICATE-----\" on a line of its own. Decode base64 first."
                 .to_owned()
         })
     }

@@ -13,9 +13,8 @@ use crate::schema::{Block, Field};
 use crate::value::Value;
 
 pub const BLOCK: Block = Block {
-    description: "Passes when the status is listed and the body fits. Any other answer, 404 \
-                  included, means not yet. The proxy variables and the system's trust store apply. \
-                  Its target is `url`, less any user and password.",
+    description: "Passes when the status is listed and the body fits; any other answer means not yet. \
+                  Its target is `url`, less any login, and `capture`.",
     attributes: &[
         URL.attribute,
         METHOD.attribute,
@@ -45,9 +44,9 @@ pub const URL: Field<Url> = Field::required(
 pub const METHOD: Field<Method> =
     Field::optional("method", "The request's method; `GET` if not set.");
 pub const BODY: Field<String> =
-    Field::optional("body", "The request's body. It does not follow a redirect to another host.");
+    Field::optional("body", "The request's body. It follows no redirect to another host.");
 pub const HEADERS: Field<HeaderMap> =
-    Field::optional("headers", "Request headers. They do not follow a redirect to another host.")
+    Field::optional("headers", "Request headers. They follow no redirect to another host.")
         .sensitive();
 pub const HEADERS_WO: Field<HeaderMap> = Field::optional(
     "headers_wo",
@@ -63,8 +62,8 @@ pub const STATUS: Field<Vec<StatusCode>> =
     Field::optional("status", "The statuses that pass; any 2xx if not set.");
 pub const JSON: Field<Expectations> = Field::optional(
     "json",
-    "Paths in a JSON body of less than 1 MiB, each with the string, number or bool that must be \
-     there. With `*`, as in `pools[*].phase`, at least one must exist and all must match.",
+    "Paths in a JSON body under 1 MiB, each with the string, number or bool that must be there. Of \
+     what `*` or `[key=value]` selects, one must exist and all must match.",
 );
 pub const BODY_CONTAINS: Field<String> =
     Field::optional("body_contains", "Text that the first MiB of the body must contain.");
@@ -73,21 +72,22 @@ pub const BODY_MATCHES: Field<Regex> = Field::optional(
     "A regular expression that the first MiB of the body must match.",
 );
 const CA_PEM: Field<Certificates> =
-    Field::optional("ca_pem", "Certificates to trust besides the system's.");
+    Field::optional("ca_pem", "PEM text of certificates to trust besides the system's.");
 const INSECURE: Field<bool> = Field::optional("insecure", "Accepts any certificate.");
-const CLIENT_CERT_PEM: Field<Certificates> = Field::optional(
-    "client_cert_pem",
-    "A certificate to present to the server, followed by any intermediates.",
-);
-const CLIENT_KEY_PEM: Field<PrivateKey> =
-    Field::optional("client_key_pem", "The private key of `client_cert_pem`.").sensitive();
+const CLIENT_CERT_PEM: Field<Certificates> =
+    Field::optional("client_cert_pem", "A certificate to present, then any intermediates.");
+const CLIENT_KEY_PEM: Field<PrivateKey> = Field::optional(
+    "client_key_pem",
+    "Its key, with no passphrase: RSA, ECDSA on P-256 or P-384, or Ed25519.",
+)
+.sensitive();
 const CLIENT_KEY_PEM_WO: Field<PrivateKey> =
     Field::optional("client_key_pem_wo", "The same key, kept out of plan and state.")
         .sensitive()
         .write_only();
 pub const SHOW_OUTPUT: Field<bool> = Field::optional(
     "show_output",
-    "If true, a failure shows what was expected and the last 2 KiB of the body, secrets included.",
+    "A failure shows what was expected and the last 2 KiB of the body, secrets included.",
 );
 
 pub fn validate(block: &Value) -> Result<(), Diagnostic> {
@@ -120,9 +120,8 @@ fn validate_identity(block: &Value) -> Result<(), Diagnostic> {
     }
     // An argument that does not parse has been reported already.
     if tls(block).is_ok_and(|tls| tls.identity.is_some() && !tls.are_usable()) {
-        return Err(CLIENT_CERT_PEM.invalid(
-            "Its first certificate must be the X.509 version 3 certificate of the client key.",
-        ));
+        return Err(CLIENT_CERT_PEM
+            .invalid("Its first certificate must be the certificate of the client key."));
     }
     Ok(())
 }

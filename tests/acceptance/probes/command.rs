@@ -1,11 +1,7 @@
 //! The `command` probe.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
-
 use support::process::{eventually, is_alive, signal};
 
-use super::trial::Trial;
 use super::*;
 
 /// Leaves a grandchild's process id in `pid`, and never ends.
@@ -39,15 +35,8 @@ fn it_gets_its_directory_and_environment_and_shows_neither_arguments_nor_output(
 
 #[test]
 fn a_missing_program_fails_at_once() {
-    let project = Project::new(&(gate("command { argv = [var.line] }") + "variable \"line\" {}"));
-    for line in ["no-such-program", "psql --password hunter2", "PGPASSWORD=hunter2 psql"] {
-        project.set("line", line).plan();
-        project
-            .attempt(&["apply", "saved.tfplan"])
-            .failed()
-            .says("Waiting would not help")
-            .never_says("hunter2");
-    }
+    let project = Project::new(&gate("command { argv = [\"no-such-program\"] }"));
+    project.apply_fails().says("Waiting would not help");
 }
 
 #[test]
@@ -94,69 +83,23 @@ fn a_pass_that_went_stale_behind_a_slow_command_does_not_open_the_gate() {
 }
 
 #[test]
-fn each_failure_names_its_cause_and_its_cure() {
-    let run = |argv: &str| format!("command {{\nargv = [{argv}]\n}}");
-    let shown = |argv: &str| run(argv).replace("\n}", "\nshow_output = true\n}");
-    let trial = Trial::new(&[
-        ("password", run(r#""./psql""#)),
-        ("password_shown", shown(r#""./psql""#)),
-        ("typo", run(r#""./typo""#)),
-        ("typo_shown", shown(r#""./typo""#)),
-        ("syntax", run(r#""./syntax""#)),
-        ("crlf", run(r#""./crlf""#)),
-        ("bare", run(r#""crlf""#)),
-        ("plain", run(r#""./main.tf""#)),
-        ("missing", run(r#""no-such-program""#)),
-        ("line", run(r#""sh -c true""#)),
-        ("chatty", shown(r#""./chatty""#)),
-    ]);
-    for (name, script) in [
-        (
-            "psql",
-            "#!/bin/sh\necho 'FATAL: password authentication failed for user \"u-secret\"' >&2\nexit 2",
-        ),
-        ("typo", "#!/bin/sh\npg_isredy-secret"),
-        ("syntax", "#!/bin/sh\nif true; fi"),
-        ("crlf", "#!/bin/sh\r\ntrue\r\n"),
-        (
-            "chatty",
-            "#!/bin/sh\necho first-secret; seq 5000; printf '\\033[31mlast\\033[0m\\a'; exit 1",
-        ),
-    ] {
-        let path = trial.project.write(name, script).path(name);
-        fs::set_permissions(path, Permissions::from_mode(0o755)).unwrap();
-    }
-
-    let tried = trial.run();
-
-    tried
-        .shut("password")
-        .says("it exited with code 2, and reported a refused login")
-        .says("Check the user, and the password")
-        .says("set show_output = true")
-        .never_says("-secret");
-    tried.shut("password_shown").says("| FATAL: password authentication failed for user");
-    tried.shut("typo").says("command not found").says("misspelled").never_says("-secret");
-    tried.shut("typo_shown").says("pg_isredy-secret");
-    tried.shut("syntax").says("a syntax error").says("Correct the script");
-    tried.shut("crlf").says("cannot be started").says("ends in CRLF");
-    tried.shut("bare").says("Start it with ./");
-    tried.shut("plain").says("chmod +x");
-    tried.shut("missing").says("Check its spelling");
-    tried.shut("line").says("There is no shell");
-    tried.shut("chatty").says("| 5000 | last").never_says("first-secret").never_says("\u{1b}");
-    let log = tried.log();
-    assert!(log.contains("refused login") && !log.contains("-secret"), "{log}");
-}
-
-#[test]
-fn a_timeout_shows_what_a_hung_command_printed() {
+fn a_timeout_shows_what_a_hung_command_printed_and_the_log_does_not() {
     let probe = r#"command {
         argv        = ["sh", "-c", "echo Password: | tr P B; sleep 600"]
         show_output = true
+    }
+    command {
+        argv        = ["sh", "-c", "echo Password: | tr P B; false"]
+        show_output = true
     }"#;
-    let failure = Project::new(&gate(&format!("timeout = \"2s\"\n{probe}"))).apply_fails();
+    let project = Project::new(&gate(&format!("timeout = \"2s\"\n{probe}")));
+    let failure = project.start_apply(&[]).finish().failed();
     failure.says("it has not answered Its output: | Bassword:");
+    let log = project.read("provider.log");
+    let mut logged =
+        log.lines().filter(|line| line.contains("provider.terraform-provider-trigger"));
+    assert!(logged.clone().any(|line| line.contains("exited with code 1")), "{log}");
+    assert!(!logged.any(|line| line.contains("Bassword")), "{log}");
 }
 
 #[test]

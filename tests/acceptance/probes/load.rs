@@ -33,13 +33,22 @@ fn hundreds_of_waiting_gates_share_a_few_threads_and_all_stop_on_ctrl_c() {
 }
 
 #[test]
-fn an_endless_body_and_a_chatty_command_take_no_memory() {
-    let server = Server::start(|_| Reply::endless());
+fn an_endless_body_a_chatty_command_and_dense_json_take_little_memory() {
+    let server = Server::start(|request| match request.path() {
+        "/objects" => Reply::ok(format!("[{}{{\"a\":1}}]", "{\"a\":0},".repeat(125_000))),
+        _ => Reply::endless(),
+    });
+    let chatty = "argv = [\"sh\", \"-c\", \"head -c 100000000 /dev/zero; echo END; false\"]";
     let probes = http(&server.url("/"), "body_contains = \"y\"")
-        + "command {\nargv = [\"head\", \"-c\", \"100000000\", \"/dev/zero\"]\nshow_output = true\n}";
-    let project = Project::new(&gate(&format!("timeout = \"2s\"\ninterval = \"1ms\"\n{probes}")));
+        + &http(&server.url("/objects"), "json = { \"[*].a\" = 0 }")
+        + &format!("command {{\n{chatty}\nshow_output = true\n}}");
+    let project = Project::new(&one_try(&probes));
     let provider = DebugProvider::attach(&project);
-    project.apply_fails();
+
+    let failure = project.apply_fails();
+
+    // Each of these shows that its probe went through all that it should.
+    failure.says("the body does not contain").says("in 1 of 125001 places").says("| END");
     assert!(provider.peak_mib() < 30.0, "{} MiB", provider.peak_mib());
 }
 

@@ -26,11 +26,6 @@ impl Trial {
         let printed = self.project.start_apply(&[]).finish();
         Tried { project: self.project, printed }
     }
-
-    pub fn validate(self) -> Tried {
-        let printed = self.project.validate_fails();
-        Tried { project: self.project, printed }
-    }
 }
 
 impl Tried {
@@ -48,12 +43,6 @@ impl Tried {
         let text = self.errors(name);
         assert!(!text.is_empty(), "there is no error about {name}:\n{}", self.printed.text);
         Output { success: false, stdout: String::new(), text }
-    }
-
-    /// The lines that the provider logged.
-    pub fn log(&self) -> String {
-        let log = self.project.read("provider.log");
-        log.lines().filter(|line| line.contains("provider.terraform-provider-trigger")).collect()
     }
 
     fn errors(&self, name: &str) -> String {
