@@ -39,8 +39,13 @@ pub fn shut(kind: &Kind, block: serde_json::Value) -> Output {
 pub fn attempt(kind: &Kind, block: serde_json::Value) -> (Output, BTreeMap<String, String>) {
     validate(kind, block.clone()).succeeded();
     let mut probe = (kind.build)(&literal(block)).unwrap();
-    let timing =
-        Timing { timeout: Duration::ZERO, interval: None, stable_for: Duration::ZERO, once: true };
+    let timing = Timing {
+        timeout: Duration::ZERO,
+        interval: None,
+        stable_for: Duration::ZERO,
+        once: true,
+        patience: None,
+    };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     let mut outcome = runtime.block_on(wait(vec![probe.as_mut()], timing, &Context::default()));
 

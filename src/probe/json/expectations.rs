@@ -19,21 +19,24 @@ impl Expectations {
 }
 
 fn judge(document: Json<'_>, what: &str, path: &JsonPath, expected: &str) -> Verdict {
-    let found = document.find(path);
-    if found.iter().all(Option::is_none) {
+    let (mut all, mut wrong, mut has_any, mut has_collection) = (0, 0, false, false);
+    path.follow(document, &mut |found| {
+        all += 1;
+        wrong += usize::from(!found.is_some_and(|value| value.reads_as(expected)));
+        has_any |= found.is_some();
+        has_collection |= found.is_some_and(Json::is_collection);
+    });
+    if !has_any {
         return Err(Shut::not_yet(format!("{what} has nothing at {path}")));
     }
-    if found.iter().flatten().any(|value| value.is_collection()) {
+    if has_collection {
         return Err(Shut::not_yet(format!("{what} has a list or an object at {path}"))
             .with_cure("Lead the path on to a string, number or bool. [*] takes every item."));
     }
-    let differs = |value: &&Option<Json<'_>>| !value.is_some_and(|value| value.reads_as(expected));
-    match (found.iter().filter(differs).count(), found.len()) {
+    match (wrong, all) {
         (0, _) => Ok(()),
         (_, 1) => Err(Shut::not_yet(format!("{what} has another value at {path}"))),
-        (wrong, all) => {
-            Err(Shut::not_yet(format!("{path} is not as expected in {wrong} of {all} places")))
-        }
+        _ => Err(Shut::not_yet(format!("{path} is not as expected in {wrong} of {all} places"))),
     }
 }
 

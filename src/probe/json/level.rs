@@ -33,14 +33,13 @@ pub fn visit<'a>(parent: Json<'a>, see: impl FnMut(Place, Json<'a>)) {
 
 /// As with `jsondecode`, an object's values come in the order of their keys, and the last of a
 /// repeated key counts.
-pub fn children(parent: Json<'_>) -> Vec<Json<'_>> {
-    let (mut items, mut entries) = (Vec::new(), BTreeMap::new());
+pub fn each_child<'a>(parent: Json<'a>, mut see: impl FnMut(Json<'a>)) {
+    let mut entries = BTreeMap::new();
     visit(parent, |place, child| match place {
-        Place::Index(_) => items.push(child),
+        Place::Index(_) => see(child),
         Place::Key(key) => drop(entries.insert(key, child)),
     });
-    items.extend(entries.into_values());
-    items
+    entries.into_values().for_each(see);
 }
 
 struct Level<F>(F);

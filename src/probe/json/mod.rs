@@ -36,7 +36,9 @@ impl<'a> Json<'a> {
     /// Everything that `path` leads to, with `None` for each branch that ends early. It is never
     /// empty.
     pub fn find(self, path: &JsonPath) -> Vec<Option<Self>> {
-        path.follow(self)
+        let mut found = Vec::new();
+        path.follow(self, &mut |one| found.push(one));
+        found
     }
 
     /// The entry of an object, or the item of a list whose index `key` spells.
@@ -52,7 +54,9 @@ impl<'a> Json<'a> {
 
     /// The items of a list, or the values of an object.
     pub fn children(self) -> Vec<Self> {
-        level::children(self)
+        let mut children = Vec::new();
+        level::each_child(self, |child| children.push(child));
+        children
     }
 
     /// Whether it is a list or an object.

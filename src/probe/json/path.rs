@@ -3,9 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::Json;
+use super::{Json, level};
 use crate::schema::{Argument, text};
-use crate::value::{Path, Value};
+use crate::value::{MAX_DEPTH, Path, Value};
 
 /// A path such as `status.addresses[type=Hostname].address`. It displays as it was written.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,30 +36,31 @@ impl JsonPath {
         !matches!(self.steps.first(), Some(Step::Key(first)) if first != key)
     }
 
-    pub(super) fn follow<'a>(&self, top: Json<'a>) -> Vec<Option<Json<'a>>> {
-        self.steps.iter().fold(vec![Some(top)], |reached, step| {
-            let mut next = Vec::with_capacity(reached.len());
-            for parent in reached {
-                let children = parent.map(|parent| step.children(parent)).unwrap_or_default();
-                next.extend(children.is_empty().then_some(None));
-                next.extend(children.into_iter().map(Some));
-            }
-            next
-        })
+    /// Shows `see` what each branch leads to, and keeps nothing.
+    pub(super) fn follow<'a>(&self, top: Json<'a>, see: &mut dyn FnMut(Option<Json<'a>>)) {
+        // A longer path could overflow the stack.
+        if self.steps.len() > MAX_DEPTH { see(None) } else { follow(&self.steps, top, see) }
     }
 }
 
-impl Step {
-    fn children<'a>(&self, parent: Json<'a>) -> Vec<Json<'a>> {
-        match self {
-            Self::Key(key) => Vec::from_iter(parent.get(key)),
-            Self::Any => parent.children(),
-            Self::Select { key, text } => {
-                let mut children = parent.children();
-                children.retain(|child| child.get(key).is_some_and(|found| found.reads_as(text)));
-                children
+fn follow<'a>(steps: &[Step], parent: Json<'a>, see: &mut dyn FnMut(Option<Json<'a>>)) {
+    let Some((step, rest)) = steps.split_first() else { return see(Some(parent)) };
+    let mut is_dead_end = true;
+    let mut enter = |child| {
+        is_dead_end = false;
+        follow(rest, child, see);
+    };
+    match step {
+        Step::Key(key) => parent.get(key).into_iter().for_each(enter),
+        Step::Any => level::each_child(parent, enter),
+        Step::Select { key, text } => level::each_child(parent, |child| {
+            if child.get(key).is_some_and(|found| found.reads_as(text)) {
+                enter(child);
             }
-        }
+        }),
+    }
+    if is_dead_end {
+        see(None);
     }
 }
 

@@ -116,4 +116,6 @@ fn another_encoding_is_named() {
 fn depth_costs_no_stack() {
     let document = format!(r#"{{"deep": {}{}, "a": 1}}"#, "[".repeat(200_000), "]".repeat(200_000));
     assert_eq!(find(&document, "a"), ["1"]);
+    assert_eq!(find(&document, &"[*]".repeat(100_000)), ["-"]);
+    assert_eq!(find(&("[".repeat(256) + &"]".repeat(256)), &"[*]".repeat(255)), ["[]"]);
 }
