@@ -1,1 +1,23 @@
-//! Signing in to a Kubernetes cluster and reading from it, for the probe and the state backend.
+//! Signing in to a Kubernetes API server and reading from it, for the probe and the state backend.
+//!
+//! [`Settings`] and kubeconfig files make a profile, and a profile makes a [`Client`]. Files are
+//! read anew for each client, so that a rotated token or a replaced cluster is noticed. Only a
+//! plugin's credentials and the kinds that a server has are remembered.
+//!
+//! Any setting may be secret, so a reason says where one came from and never what it is.
+
+mod client;
+mod discovery;
+mod kubeconfig;
+mod login;
+mod plugin;
+mod profile;
+mod settings;
+
+pub(crate) use client::{Answer, Client, is_name};
+pub(crate) use discovery::{GroupVersion, Resource};
+pub use kubeconfig::Kubeconfig;
+pub(crate) use settings::{KEYS, Settings};
+
+#[cfg(test)]
+mod tests;

@@ -16,7 +16,7 @@ pub use self::api::Api;
 use self::authority::Authority;
 pub use self::authority::SERVER_NAME;
 use crate::process::Running;
-use crate::server::free_port;
+use crate::server::reserve_port;
 use crate::tools;
 
 /// May do anything.
@@ -38,7 +38,8 @@ pub struct Cluster {
 impl Cluster {
     /// Without controllers: nothing fills in a status, and a deleted namespace never goes.
     pub fn start() -> Self {
-        let (home, authority, port) = (TempDir::new().unwrap(), Authority::default(), free_port());
+        let (home, authority, port) =
+            (TempDir::new().unwrap(), Authority::default(), reserve_port());
         let (certificate, key) = authority.issue("kube-apiserver");
         let tokens = format!("{ADMIN_TOKEN},admin,admin,system:masters\n");
         let files = [("ca.crt", authority.pem()), ("tls.crt", certificate), ("tls.key", key)];
@@ -165,8 +166,8 @@ impl Cluster {
 }
 
 fn start_etcd(home: &Path) -> (Running, String) {
-    let port = free_port();
-    let [url, peer] = [port, free_port()].map(|port| format!("http://127.0.0.1:{port}"));
+    let port = reserve_port();
+    let [url, peer] = [port, reserve_port()].map(|port| format!("http://127.0.0.1:{port}"));
     let flags = format!(
         "--data-dir=etcd --unsafe-no-fsync --listen-client-urls={url} --advertise-client-urls={url} \
          --listen-peer-urls={peer} --initial-advertise-peer-urls={peer} \

@@ -1,0 +1,185 @@
+//! Asking an API server, and telling its own word from anyone else's.
+
+use std::time::Duration;
+
+use reqwest::header::{ACCEPT, HeaderMap};
+use reqwest::{Response, StatusCode, Url};
+
+use super::Settings;
+use super::login::Login;
+use super::profile::{Profile, Server};
+use crate::credentials::CredentialCache;
+use crate::net::{self, Purpose, TlsOptions};
+use crate::verdict::{Shut, Verdict};
+
+/// Several times the largest object that etcd takes.
+const BODY_LIMIT: usize = 8 << 20;
+
+/// A signed-in client. Make one for each try.
+pub struct Client {
+    profile: Profile,
+    pub(super) server: Server,
+    login: Login,
+    pub(super) cache: CredentialCache,
+}
+
+/// An answer whose meaning depends on the question. Any other is a [`Shut`].
+#[derive(Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// The body.
+    Found(Vec<u8>),
+    /// The API server says that there is no object of this name.
+    Missing,
+    /// A 404 that names no object, as for a kind that is gone or from a proxy.
+    Unserved,
+    /// See [`Client::forbidden`].
+    Forbidden,
+    /// The server cannot parse the query.
+    BadRequest,
+    /// The body is too large to hold.
+    TooLarge,
+}
+
+impl Client {
+    /// Reads the files that `settings` name, and signs in unless that has been done.
+    pub async fn connect(settings: &Settings, cache: &CredentialCache) -> Verdict<Self> {
+        let profile = settings.profile().await?;
+        let server = profile.server().await?;
+        let login = Login::new(&profile, &server, cache, None).await?;
+        Ok(Self { profile, server, login, cache: cache.clone() })
+    }
+
+    /// Asks for the path that these `parts` make. Each stays text, as does the `query`.
+    pub async fn get(&mut self, parts: &[&str], query: &[(&str, &str)]) -> Verdict<Answer> {
+        let url = self.address(parts, query)?;
+        let mut response = self.send(&url, self.login.headers.clone()).await?;
+        if response.status() == StatusCode::UNAUTHORIZED {
+            // A server that is starting or stopping cannot check a token, and refuses it.
+            self.ensure_ready().await?;
+            self.login =
+                Login::new(&self.profile, &self.server, &self.cache, Some(&self.login)).await?;
+            response = self.send(&url, self.login.headers.clone()).await?;
+        }
+        match response.status().as_u16() {
+            200 => match read(response, BODY_LIMIT).await? {
+                body if body.len() == BODY_LIMIT => Ok(Answer::TooLarge),
+                body => Ok(Answer::Found(body)),
+            },
+            400 => Ok(Answer::BadRequest),
+            401 => Err(self.unauthorized()),
+            403 => Ok(Answer::Forbidden),
+            404 => match missing_name(&read(response, net::BODY_LIMIT).await?) {
+                Some(name) if parts.ends_with(&[&name]) => Ok(Answer::Missing),
+                _ => Ok(Answer::Unserved),
+            },
+            410 => Err(Shut::busy("the list expired while it was read", Duration::ZERO)),
+            _ => Err(self.at_server(net::refusal(response.status(), response.headers()))),
+        }
+    }
+
+    /// Words a 403 as "not yet", since the role may be bound in the same apply.
+    pub fn forbidden(&self, verb: &str, resource: &str) -> Shut {
+        let reason = format!("{} may not {verb} {resource} (HTTP 403)", self.login.describe());
+        let cure = format!("Bind a role that allows \"{verb}\" on \"{resource}\".");
+        Shut::not_yet(reason).with_cure(self.cure_or(cure))
+    }
+
+    /// Words an answer that no API server would give to that question.
+    pub fn unexpected(&self, answer: &Answer) -> Shut {
+        let shut = match answer {
+            Answer::TooLarge => {
+                Shut::hopeless(format!("the answer is larger than {} MiB", BODY_LIMIT >> 20))
+            }
+            _ => Shut::not_yet("the answer is not that of a Kubernetes API server")
+                .with_cure("Check the cluster's address, with its port and any path."),
+        };
+        self.at_server(shut)
+    }
+
+    /// Fails while the server says that it is not ready. It may not know all of its kinds then.
+    pub(super) async fn ensure_ready(&self) -> Verdict {
+        // Anyone may ask this, unless anonymous requests are switched off.
+        let url = self.address(&["readyz"], &[])?;
+        let mut status = self.send(&url, HeaderMap::new()).await?.status();
+        if status.is_client_error() {
+            status = self.send(&url, self.login.headers.clone()).await?.status();
+        }
+        if status.is_server_error() {
+            return Err(
+                self.at_server(Shut::busy("the server is not ready", Duration::from_secs(1)))
+            );
+        }
+        Ok(())
+    }
+
+    fn address(&self, parts: &[&str], query: &[(&str, &str)]) -> Verdict<Url> {
+        if !parts.iter().copied().all(is_name) {
+            return Err(Shut::hopeless("a name is empty, or holds a \"/\" or \"%\""));
+        }
+        let mut url = self.server.url.clone();
+        url.set_query(None);
+        if let Ok(mut path) = url.path_segments_mut() {
+            path.pop_if_empty().extend(parts);
+        }
+        if !query.is_empty() {
+            url.query_pairs_mut().extend_pairs(query);
+        }
+        Ok(url)
+    }
+
+    async fn send(&self, url: &Url, headers: HeaderMap) -> Verdict<Response> {
+        let tls = TlsOptions { identity: self.login.identity.clone(), ..self.server.tls.clone() };
+        let client = net::client_through(self.server.proxy.as_ref(), Purpose::Api, &tls);
+        let client = client.map_err(|shut| shut.during(&self.login.describe()))?;
+        let request = client.get(url.clone()).headers(headers).header(ACCEPT, "application/json");
+        request.send().await.map_err(|error| {
+            let shut = match net::failure(&error) {
+                shut if shut.reason.starts_with("its certificate") => shut.with_cure(
+                    "Check \"cluster_ca_certificate\" and \"tls_server_name\", or their like in the \
+                     kubeconfig. A cluster that was replaced has a new CA.",
+                ),
+                shut if shut.cure.is_some() || error.is_timeout() => shut,
+                // A kept connection may have ended, so even a single try is worth repeating.
+                shut => Shut::busy(shut.reason, Duration::ZERO),
+            };
+            self.at_server(shut)
+        })
+    }
+
+    fn unauthorized(&self) -> Shut {
+        let reason = format!("it refused {} (HTTP 401)", self.login.describe());
+        let cure = "They have expired, or are for another cluster.".to_owned();
+        self.at_server(Shut::hopeless(reason).with_cure(self.cure_or(cure)))
+    }
+
+    fn cure_or(&self, cure: String) -> String {
+        match self.server.url.scheme() {
+            "http" => "Credentials are never sent over http. Use an https address.".to_owned(),
+            _ if self.login.is_anonymous() => {
+                "Give \"exec\", a token or a client certificate.".to_owned()
+            }
+            _ => cure,
+        }
+    }
+
+    fn at_server(&self, shut: Shut) -> Shut {
+        let proxy = self.server.proxy.as_ref().map(|proxy| format!(" via {}", net::redact(proxy)));
+        shut.during(&format!("{}{}", net::redact(&self.server.url), proxy.unwrap_or_default()))
+    }
+}
+
+/// Whether `text` can name an object. Even escaped, a slash would lead the server to a subresource.
+pub fn is_name(text: &str) -> bool {
+    !matches!(text, "" | "." | "..") && !text.contains(|c: char| "/%".contains(c) || c.is_control())
+}
+
+async fn read(response: Response, limit: usize) -> Verdict<Vec<u8>> {
+    net::body(response, limit).await.map_err(|shut| Shut::busy(shut.reason, Duration::ZERO))
+}
+
+/// The object that `body` is about, if that is a `Status`.
+fn missing_name(body: &[u8]) -> Option<String> {
+    let status: serde_json::Value = serde_json::from_slice(body).ok()?;
+    let name = status.pointer("/details/name")?.as_str()?;
+    (status.get("kind")? == "Status").then(|| name.to_owned())
+}

@@ -1,0 +1,192 @@
+//! Kubeconfig files: which of their entries count, and what those say.
+
+mod format;
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf, is_separator};
+
+pub use self::format::Kubeconfig;
+use self::format::{Cluster, Exec, User};
+use super::plugin::Plugin;
+use super::profile::{Content, Profile, Setting};
+use crate::verdict::{Shut, Verdict};
+use crate::{environment, text_file};
+
+/// The files to read. The first to define a name wins.
+#[derive(Clone)]
+pub struct Files {
+    pub paths: Vec<String>,
+    /// The key or variable that names them.
+    pub origin: String,
+}
+
+/// The entries that the user asks for, each with the key or variable that names it.
+#[derive(Clone)]
+pub struct Choice {
+    pub context: Option<(String, String)>,
+    pub cluster: Option<(String, String)>,
+    pub user: Option<(String, String)>,
+}
+
+/// A file that has been read.
+struct File {
+    content: Kubeconfig,
+    place: Place,
+}
+
+struct Place {
+    /// What its paths are relative to.
+    directory: PathBuf,
+    /// What a reason calls it.
+    name: String,
+}
+
+impl Files {
+    /// `has_host` says that the files need not locate the cluster.
+    pub async fn profile(&self, choice: &Choice, has_host: bool) -> Verdict<Profile> {
+        let files = self.read().await?;
+        let lacks = |entry: &str, named_by: &str| {
+            let reason = format!(
+                "the kubeconfig from {} lacks the {entry} that {named_by} names",
+                self.origin
+            );
+            Shut::hopeless(reason)
+                .with_cure(format!("`kubectl config get-{entry}s` lists those that it has."))
+        };
+        let current = files.iter().find_map(|file| given(&file.content.current_context));
+        let current = current.map(|name| (name, "its \"current-context\"".to_owned()));
+        let context = match choice.context.clone().or(current) {
+            Some((name, named_by)) => {
+                let found = files.iter().find_map(|file| file.content.context(&name));
+                found.ok_or_else(|| lacks("context", &named_by))?.clone()
+            }
+            None if has_host || choice.cluster.is_some() => Default::default(),
+            None => {
+                let reason = format!("the kubeconfig from {} has no current context", self.origin);
+                return Err(Shut::hopeless(reason).with_cure("Set \"config_context\"."));
+            }
+        };
+        let by_context =
+            |name: &Option<String>| (given(name).unwrap_or_default(), "its context".into());
+
+        let mut profile = Profile::default();
+        let (name, named_by) =
+            choice.cluster.clone().unwrap_or_else(|| by_context(&context.cluster));
+        match files.iter().find_map(|file| Some((file.content.cluster(&name)?, &file.place))) {
+            Some((cluster, place)) => place.locate(cluster, &mut profile),
+            None if has_host && choice.cluster.is_none() => {}
+            None => return Err(lacks("cluster", &named_by)),
+        }
+        let (name, named_by) = choice.user.clone().unwrap_or_else(|| by_context(&context.user));
+        match files.iter().find_map(|file| Some((file.content.user(&name)?, &file.place))) {
+            Some((user, place)) => place.identify(user, &mut profile),
+            // The settings may bring the credentials.
+            None if choice.user.is_none() => {}
+            None => return Err(lacks("user", &named_by)),
+        }
+        Ok(profile)
+    }
+
+    /// As for kubectl, some of several files may be missing.
+    async fn read(&self) -> Verdict<Vec<File>> {
+        let mut files = Vec::new();
+        for (index, path) in self.paths.iter().enumerate() {
+            let name = match self.paths.len() {
+                1 => format!("the kubeconfig from {}", self.origin),
+                _ => format!("kubeconfig {} of {}", index + 1, self.origin),
+            };
+            let path = environment::expand_home(path);
+            let text = match text_file::read(&path).await {
+                Ok(text) => text,
+                Err(error) if error.kind() == ErrorKind::NotFound => continue,
+                Err(error) => {
+                    return Err(Shut::hopeless(format!("{name} cannot be read: {error}")));
+                }
+            };
+            let content = Kubeconfig::parse(&text).map_err(|problem| {
+                Shut::hopeless(format!("{name} {problem}"))
+                    .with_cure("`kubectl config view --kubeconfig FILE` says more.")
+            })?;
+            let directory = path.parent().map(Path::to_owned).unwrap_or_default();
+            files.push(File { content, place: Place { directory, name } });
+        }
+        if files.is_empty() {
+            return Err(Shut::hopeless(format!(
+                "there is no kubeconfig where {} says",
+                self.origin
+            ))
+            .with_cure("It takes a file's path, not its content. Check it for a typo."));
+        }
+        Ok(files)
+    }
+}
+
+impl Place {
+    fn locate(&self, cluster: &Cluster, profile: &mut Profile) {
+        profile.host = self.text("server", &cluster.server);
+        profile.ca = self.pem(
+            "certificate-authority",
+            &cluster.certificate_authority_data,
+            &cluster.certificate_authority,
+        );
+        profile.insecure = cluster.insecure_skip_tls_verify.unwrap_or_default();
+        profile.server_name = self.text("tls-server-name", &cluster.tls_server_name);
+        profile.proxy = self.text("proxy-url", &cluster.proxy_url);
+    }
+
+    fn identify(&self, user: &User, profile: &mut Profile) {
+        profile.token =
+            self.file("tokenFile", &user.token_file).or_else(|| self.text("token", &user.token));
+        profile.username = self.text("username", &user.username);
+        profile.password = self.text("password", &user.password);
+        profile.certificate =
+            self.pem("client-certificate", &user.client_certificate_data, &user.client_certificate);
+        profile.key = self.pem("client-key", &user.client_key_data, &user.client_key);
+        profile.plugin = user.exec.as_ref().map(|exec| self.plugin(exec));
+        profile.has_auth_provider = user.auth_provider.is_some();
+        let groups =
+            user.as_groups.iter().flatten().map(|group| ("impersonate-group", group.clone()));
+        let others = [("impersonate-user", &user.as_user), ("impersonate-uid", &user.as_uid)];
+        let others = others.into_iter().filter_map(|(name, text)| Some((name, given(text)?)));
+        profile.impersonation = others.chain(groups).collect();
+    }
+
+    fn plugin(&self, exec: &Exec) -> Plugin {
+        let is_path = exec.command.contains(is_separator);
+        Plugin {
+            api_version: exec.api_version.clone(),
+            command: if is_path {
+                self.directory.join(&exec.command)
+            } else {
+                (&exec.command).into()
+            },
+            args: exec.args.clone().unwrap_or_default(),
+            env: exec.env.iter().flatten().map(|it| (it.name.clone(), it.value.clone())).collect(),
+            wants_cluster: exec.provide_cluster_info.unwrap_or_default(),
+            origin: self.origin("exec"),
+        }
+    }
+
+    fn pem(&self, key: &str, data: &Option<String>, path: &Option<String>) -> Option<Setting> {
+        let origin = self.origin(&format!("{key}-data"));
+        let data = given(data).map(|data| Setting { content: Content::Base64(data), origin });
+        data.or_else(|| self.file(key, path))
+    }
+
+    fn file(&self, key: &str, path: &Option<String>) -> Option<Setting> {
+        let content = Content::File(self.directory.join(given(path)?));
+        Some(Setting { content, origin: self.origin(key) })
+    }
+
+    fn text(&self, key: &str, text: &Option<String>) -> Option<Setting> {
+        Some(Setting::text(given(text)?, self.origin(key)))
+    }
+
+    fn origin(&self, key: &str) -> String {
+        format!("\"{key}\" in {}", self.name)
+    }
+}
+
+fn given(text: &Option<String>) -> Option<String> {
+    text.clone().filter(|text| !text.is_empty())
+}

@@ -1,0 +1,109 @@
+//! The credentials that a profile leads to, as a request carries them.
+
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use reqwest::header::{AUTHORIZATION, HeaderMap};
+
+use super::plugin::Issued;
+use super::profile::{Profile, Server};
+use crate::credentials::CredentialCache;
+use crate::net;
+use crate::verdict::{Shut, Verdict};
+
+#[derive(Default)]
+pub struct Login {
+    pub headers: HeaderMap,
+    /// A client certificate and its key.
+    pub identity: Option<(String, String)>,
+    /// Where they came from, fit to show.
+    origins: Vec<String>,
+    issued: Option<Arc<Issued>>,
+}
+
+impl Login {
+    /// As for Kubernetes' own clients, a plugin runs only if nothing else is given, and no
+    /// credentials go over plain HTTP. What was `refused` is not taken from the cache again.
+    pub async fn new(
+        profile: &Profile,
+        server: &Server,
+        cache: &CredentialCache,
+        refused: Option<&Self>,
+    ) -> Verdict<Self> {
+        let mut login = Self::default();
+        if server.url.scheme() != "https" {
+            return Ok(login);
+        }
+        login.take_given(profile).await?;
+        match &profile.plugin {
+            _ if !login.origins.is_empty() => {}
+            Some(plugin) => {
+                let refused = refused.and_then(|login| login.issued.as_ref());
+                login.take_issued(plugin.issue(server, cache, refused).await?, plugin.name())?;
+            }
+            None if profile.has_auth_provider => {
+                return Err(Shut::hopeless("the kubeconfig's \"auth-provider\" is not supported")
+                    .with_cure("Sign in with \"exec\", which has taken its place."));
+            }
+            None => {}
+        }
+        for (name, text) in &profile.impersonation {
+            login.headers.append(*name, net::secret_header(text)?);
+        }
+        Ok(login)
+    }
+
+    /// Who asks, as the subject of a reason.
+    pub fn describe(&self) -> String {
+        match self.origins.as_slice() {
+            [] => "a request without credentials".to_owned(),
+            origins => format!("the credentials from {}", origins.join(" and ")),
+        }
+    }
+
+    pub fn is_anonymous(&self) -> bool {
+        self.origins.is_empty()
+    }
+
+    async fn take_given(&mut self, profile: &Profile) -> Verdict {
+        if let Some(token) = &profile.token {
+            self.authorize(&format!("Bearer {}", token.read().await?), &token.origin)?;
+        } else if let Some((user, password)) =
+            profile.username.as_ref().zip(profile.password.as_ref())
+        {
+            let pair = format!("{}:{}", user.read().await?, password.read().await?);
+            self.authorize(&format!("Basic {}", BASE64_STANDARD.encode(pair)), &user.origin)?;
+        }
+        match (&profile.certificate, &profile.key) {
+            (Some(certificate), Some(key)) => {
+                self.identity = Some((certificate.read().await?, key.read().await?));
+                self.origins.push(certificate.origin.clone());
+            }
+            (Some(half), None) | (None, Some(half)) => {
+                return Err(Shut::hopeless(format!("{} is only half of a pair", half.origin))
+                    .with_cure("Give a client certificate together with its key."));
+            }
+            (None, None) => {}
+        }
+        Ok(())
+    }
+
+    fn take_issued(&mut self, issued: Arc<Issued>, origin: String) -> Verdict {
+        let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
+        if let Some(token) = given(&issued.token) {
+            self.authorize(&format!("Bearer {token}"), &origin)?;
+        }
+        self.identity = given(&issued.client_certificate_data).zip(given(&issued.client_key_data));
+        self.origins = vec![origin];
+        self.issued = Some(issued);
+        Ok(())
+    }
+
+    fn authorize(&mut self, header: &str, origin: &str) -> Verdict {
+        let header = net::secret_header(header).map_err(|shut| shut.during(origin))?;
+        self.headers.insert(AUTHORIZATION, header);
+        self.origins.push(origin.to_owned());
+        Ok(())
+    }
+}

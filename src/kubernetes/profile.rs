@@ -1,0 +1,148 @@
+//! Where a cluster is and who asks, as the settings, a kubeconfig or a pod say it.
+
+use std::path::PathBuf;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use reqwest::Url;
+
+use super::plugin::Plugin;
+use crate::net::{self, CertifiedName, TlsOptions};
+use crate::verdict::{Shut, Verdict};
+use crate::{config, text_file};
+
+#[derive(Clone, Default)]
+pub struct Profile {
+    pub host: Option<Setting>,
+    pub ca: Option<Setting>,
+    pub insecure: bool,
+    pub server_name: Option<Setting>,
+    pub proxy: Option<Setting>,
+    pub token: Option<Setting>,
+    pub username: Option<Setting>,
+    pub password: Option<Setting>,
+    pub certificate: Option<Setting>,
+    pub key: Option<Setting>,
+    pub plugin: Option<Plugin>,
+    /// The headers that ask to act as someone else.
+    pub impersonation: Vec<(&'static str, String)>,
+    pub has_auth_provider: bool,
+}
+
+#[derive(Clone)]
+pub struct Setting {
+    pub content: Content,
+    /// Where it was given, fit to show.
+    pub origin: String,
+}
+
+#[derive(Clone)]
+pub enum Content {
+    Text(String),
+    Base64(String),
+    File(PathBuf),
+}
+
+/// How to reach an API server, before any credentials.
+pub struct Server {
+    pub url: Url,
+    pub tls: TlsOptions,
+    pub proxy: Option<Url>,
+}
+
+impl Profile {
+    /// `base`, with whatever this one sets in its place.
+    pub fn over(self, base: Self) -> Self {
+        let decides_trust = self.insecure || self.ca.is_some();
+        let (ca, insecure) =
+            if decides_trust { (self.ca, self.insecure) } else { (base.ca, base.insecure) };
+        Self {
+            host: self.host.or(base.host),
+            ca,
+            insecure,
+            server_name: self.server_name.or(base.server_name),
+            // To the Kubernetes provider, `proxy_url` is only a default.
+            proxy: base.proxy.or(self.proxy),
+            token: self.token.or(base.token),
+            username: self.username.or(base.username),
+            password: self.password.or(base.password),
+            certificate: self.certificate.or(base.certificate),
+            key: self.key.or(base.key),
+            plugin: self.plugin.or(base.plugin),
+            ..base
+        }
+    }
+
+    pub async fn server(&self) -> Verdict<Server> {
+        let host = self.host.as_ref().ok_or_else(|| {
+            Shut::hopeless("no cluster is named").with_cure(
+                "Set \"host\" or \"config_path\", or KUBE_HOST or KUBE_CONFIG_PATH. KUBECONFIG and \
+                 ~/.kube/config are not read unasked, since they may lead to another cluster.",
+            )
+        })?;
+        let url =
+            host.parse("a URL such as https://HOST:6443", |text| config::endpoint("", text).ok());
+        let mut tls = TlsOptions { insecure: self.insecure, ca_alone: true, ..Default::default() };
+        if let Some(ca) = &self.ca {
+            if self.insecure {
+                let reason = format!("{} cannot be used with \"insecure\"", ca.origin);
+                return Err(Shut::hopeless(reason).with_cure("Remove one of the two."));
+            }
+            let pem = ca.parse("PEM text", |pem| net::certificates(pem).map(|_| pem.to_owned()));
+            tls.ca_pem = Some(pem.await.map_err(|shut| {
+                shut.with_cure("A CA from a cloud's API usually needs base64decode().")
+            })?);
+        }
+        if let Some(name) = &self.server_name {
+            tls.name = CertifiedName::Other(name.read().await?);
+        }
+        let proxy = match &self.proxy {
+            Some(proxy) => Some(proxy.parse("an http, https or socks5 URL", proxy_url).await?),
+            None => None,
+        };
+        Ok(Server { url: url.await?, tls, proxy })
+    }
+}
+
+impl Setting {
+    pub fn text(text: String, origin: String) -> Self {
+        Self { content: Content::Text(text), origin }
+    }
+
+    /// The text, without the white space around it.
+    pub async fn read(&self) -> Verdict<String> {
+        let origin = &self.origin;
+        let text = match &self.content {
+            Content::Text(text) => text.clone(),
+            Content::Base64(text) => {
+                let bytes = BASE64_STANDARD.decode(String::from_iter(text.split_whitespace()));
+                let bytes = bytes.map_err(|_| Shut::hopeless(format!("{origin} is not base64")))?;
+                text_file::decode(&bytes)
+            }
+            Content::File(path) => text_file::read(path).await.map_err(|error| {
+                Shut::hopeless(format!("the file for {origin} cannot be read: {error}"))
+            })?,
+        };
+        Ok(text.trim_start_matches('\u{feff}').trim().to_owned())
+    }
+
+    async fn parse<T>(&self, form: &str, parse: impl Fn(&str) -> Option<T>) -> Verdict<T> {
+        let parsed = parse(&self.read().await?);
+        parsed.ok_or_else(|| Shut::hopeless(format!("{} is not {form}", self.origin)))
+    }
+}
+
+impl Server {
+    /// What tells it from another, even from one that had its address before.
+    pub fn identity(&self) -> String {
+        format!("{:?}", (self.url.as_str(), &self.tls.ca_pem, &self.tls.name, &self.proxy))
+    }
+}
+
+fn proxy_url(text: &str) -> Option<Url> {
+    // To Go, `socks5` lets the proxy look up the name.
+    let text =
+        text.strip_prefix("socks5:").map_or(text.to_owned(), |rest| format!("socks5h:{rest}"));
+    let url = Url::parse(&text).ok().filter(Url::has_host)?;
+    matches!(url.scheme(), "http" | "https" | "socks5h").then_some(url)
+}

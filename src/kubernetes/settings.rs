@@ -1,0 +1,166 @@
+//! The settings of hashicorp/kubernetes, with its variables and its precedence.
+
+use std::env;
+use std::path::PathBuf;
+
+use super::kubeconfig::{Choice, Files};
+use super::plugin::Plugin;
+use super::profile::{Content, Profile, Setting};
+use crate::config::{Config, Key};
+use crate::environment;
+use crate::verdict::{Shut, Verdict};
+
+/// The keys that [`Settings::read`] reads.
+pub const KEYS: [Key; 16] = [
+    Key::address("host").locating(),
+    Key::text("cluster_ca_certificate"),
+    Key::text("token"),
+    Key::section("exec", &EXEC_KEYS),
+    Key::text("config_path").locating(),
+    Key::list("config_paths").locating(),
+    Key::text("config_context").locating(),
+    Key::text("config_context_cluster").locating(),
+    Key::text("config_context_auth_info"),
+    Key::text("client_certificate"),
+    Key::text("client_key"),
+    Key::text("username"),
+    Key::text("password"),
+    Key::flag("insecure"),
+    Key::text("tls_server_name"),
+    Key::text("proxy_url"),
+];
+
+const EXEC_KEYS: [Key; 4] = [
+    Key::text("api_version").required(),
+    Key::text("command").required(),
+    Key::list("args"),
+    Key::map("env"),
+];
+
+const SERVICE_ACCOUNT: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
+
+/// What the user says of a cluster. No file has been read yet.
+#[derive(Clone)]
+pub struct Settings {
+    pub(super) own: Profile,
+    files: Option<Files>,
+    choice: Choice,
+    /// Whether the settings were meant to lead somewhere else than to the pod's own cluster.
+    names_a_cluster: bool,
+    in_cluster: bool,
+    pod: Option<Profile>,
+}
+
+impl Settings {
+    /// Reads settings that have been checked against [`KEYS`].
+    pub fn read(config: Config<'_>) -> Self {
+        Self::read_with(config, &environment::text)
+    }
+
+    pub(super) fn read_with(config: Config<'_>, variable: &dyn Fn(&str) -> Option<String>) -> Self {
+        let given = |key: &str, name: &str| {
+            let in_key = config.text(key).map(|text| (text, format!("\"{key}\"")));
+            in_key.or_else(|| Some((variable(name)?, name.to_owned())))
+        };
+        let setting =
+            |key, name| given(key, name).map(|(text, origin)| Setting::text(text, origin));
+        let own = Profile {
+            host: setting("host", "KUBE_HOST"),
+            ca: setting("cluster_ca_certificate", "KUBE_CLUSTER_CA_CERT_DATA"),
+            insecure: config.flag_or_env("insecure", "KUBE_INSECURE").unwrap_or_default(),
+            server_name: setting("tls_server_name", "KUBE_TLS_SERVER_NAME"),
+            proxy: setting("proxy_url", "KUBE_PROXY_URL"),
+            token: setting("token", "KUBE_TOKEN"),
+            username: setting("username", "KUBE_USER"),
+            password: setting("password", "KUBE_PASSWORD"),
+            certificate: setting("client_certificate", "KUBE_CLIENT_CERT_DATA"),
+            key: setting("client_key", "KUBE_CLIENT_KEY_DATA"),
+            plugin: plugin(config.section("exec")),
+            ..Profile::default()
+        };
+        let choice = Choice {
+            context: given("config_context", "KUBE_CTX"),
+            cluster: given("config_context_cluster", "KUBE_CTX_CLUSTER"),
+            user: given("config_context_auth_info", "KUBE_CTX_AUTH_INFO"),
+        };
+
+        let one =
+            given("config_path", "KUBE_CONFIG_PATH").map(|(path, origin)| (vec![path], origin));
+        let listed = Some(config.list("config_paths")).filter(|paths| !paths.is_empty());
+        let files = one.or_else(|| Some((listed?, "\"config_paths\"".to_owned()))).or_else(|| {
+            let paths = variable("KUBE_CONFIG_PATHS")?;
+            let paths = env::split_paths(&paths).map(|path| path.to_string_lossy().into_owned());
+            Some((paths.collect(), "KUBE_CONFIG_PATHS".to_owned()))
+        });
+        // An empty `host`, as from a module that is switched off, counts too.
+        let names_a_cluster = own.host.is_some()
+            || choice.context.is_some()
+            || ["host", "config_path", "config_paths", "cluster_ca_certificate", "exec"]
+                .into_iter()
+                .any(|key| !config.lacks(key));
+        Self {
+            own,
+            files: files.map(|(paths, origin)| Files { paths, origin }),
+            choice,
+            names_a_cluster,
+            in_cluster: false,
+            pod: pod(variable),
+        }
+    }
+
+    /// Starts from the pod's service account if `wanted`, whatever kubeconfig is named.
+    pub fn in_cluster(self, wanted: bool) -> Self {
+        Self { in_cluster: wanted, ..self }
+    }
+
+    /// Uses the token that the argument `name` holds.
+    pub fn set_token(&mut self, name: &str, token: String) {
+        self.own.token = Some(Setting::text(token, format!("\"{name}\"")));
+    }
+
+    /// Uses the client key that the argument `name` holds.
+    pub fn set_client_key(&mut self, name: &str, pem: String) {
+        self.own.key = Some(Setting::text(pem, format!("\"{name}\"")));
+    }
+
+    /// These settings, on top of the kubeconfig or the pod that they lead to.
+    pub(super) async fn profile(&self) -> Verdict<Profile> {
+        let base = match &self.files {
+            _ if self.in_cluster => self.pod.clone().ok_or_else(|| {
+                Shut::hopeless("this is not a pod: KUBERNETES_SERVICE_HOST is not set").with_cure(
+                    "Outside the cluster, set \"config_path\" and no \"in_cluster_config\".",
+                )
+            })?,
+            Some(files) => files.profile(&self.choice, self.own.host.is_some()).await?,
+            None if self.names_a_cluster => Profile::default(),
+            None => self.pod.clone().unwrap_or_default(),
+        };
+        Ok(self.own.clone().over(base))
+    }
+}
+
+fn plugin(exec: Config<'_>) -> Option<Plugin> {
+    Some(Plugin {
+        api_version: exec.text("api_version")?,
+        command: exec.text("command")?.into(),
+        args: exec.list("args"),
+        env: exec.map("env"),
+        wants_cluster: false,
+        origin: "\"exec\"".to_owned(),
+    })
+}
+
+fn pod(variable: &dyn Fn(&str) -> Option<String>) -> Option<Profile> {
+    let (host, port) = (variable("KUBERNETES_SERVICE_HOST")?, variable("KUBERNETES_SERVICE_PORT")?);
+    let host = if host.contains(':') { format!("[{host}]") } else { host };
+    let file = |name, what| Setting {
+        content: Content::File(PathBuf::from(SERVICE_ACCOUNT).join(name)),
+        origin: format!("the {what} of the pod's service account"),
+    };
+    Some(Profile {
+        host: Some(Setting::text(format!("{host}:{port}"), "KUBERNETES_SERVICE_HOST".to_owned())),
+        ca: Some(file("ca.crt", "CA")),
+        token: Some(file("token", "token")),
+        ..Profile::default()
+    })
+}

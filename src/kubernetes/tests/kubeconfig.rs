@@ -1,0 +1,123 @@
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
+use super::*;
+
+#[tokio::test]
+async fn a_file_reads_the_same_however_it_was_saved() {
+    let desk = Desk::new();
+    let clean = desk.kubeconfig(&json!({"token": "t", "exec": null, "as-groups": null}));
+    let as_json: Value = yaml_serde::from_str(&clean).unwrap();
+    for text in [
+        clean.clone(),
+        format!("\u{feff}{}", clean.replace('\n', "\r\n")),
+        format!("---\n# A comment\npreferences: {{}}\nextensions: null\n{clean}"),
+        format!("shared: &shared {{token: t}}\n{}", desk.kubeconfig(&json!(0)))
+            .replace("user: 0", "user: {<<: *shared}"),
+        as_json.to_string(),
+        format!("{as_json:#}").replace("  ", "\t"),
+    ] {
+        let settings = json!({"config_path": desk.write("config", &text)});
+        assert_eq!(desk.body(&settings).await, "Bearer t", "{text}");
+    }
+}
+
+#[tokio::test]
+async fn the_first_of_several_files_to_define_a_name_wins() {
+    let mut desk = Desk::new();
+    desk.write("a/token", "\u{feff}first\r\n");
+    let paths = [
+        desk.write("empty", "") + ".missing",
+        desk.write("empty", ""),
+        desk.write("a/config", "clusters: null\nusers: [{name: main, user: {tokenFile: token}}]"),
+        desk.write("b/config", desk.kubeconfig(&json!({"token": "second"}))),
+        desk.write("c/config", "current-context: other"),
+    ];
+    assert_eq!(desk.body(&json!({"config_paths": paths})).await, "Bearer first");
+
+    let joined = std::env::join_paths(paths).unwrap().into_string().unwrap();
+    desk.variables.push(("KUBE_CONFIG_PATHS", joined));
+    desk.write("a/token", "rotated");
+    assert_eq!(desk.body(&json!({})).await, "Bearer rotated");
+}
+
+#[tokio::test]
+async fn a_context_and_its_parts_can_be_chosen() {
+    let desk = Desk::new();
+    let others = "users: [{name: b, user: {token: b, as: c, as-groups: [d, e]}}]\n\
+                  contexts: [{name: b, context: {cluster: main, user: b}}, {name: lost, context: {}}]";
+    let paths = [desk.write("a", desk.kubeconfig(&json!({"token": "a"}))), desk.write("b", others)];
+    for (mut settings, header) in [
+        (json!({"config_context": "lost", "config_context_cluster": "main"}), ""),
+        (json!({"config_context": "b"}), "Bearer b"),
+        (json!({"config_context_auth_info": "b"}), "Bearer b"),
+    ] {
+        settings["config_paths"] = json!(paths);
+        assert_eq!(desk.body(&settings).await, header);
+    }
+    let request = desk.server.requests().pop().unwrap();
+    assert_eq!(request.header("impersonate-user"), "c");
+    assert_eq!(Vec::from_iter(request.headers.get_all("impersonate-group")), ["d", "e"]);
+}
+
+#[tokio::test]
+async fn a_client_certificate_comes_as_data_or_from_a_file() {
+    let mut desk = Desk::new();
+    desk.server = Server::start_tls(desk.authority.mutual_server("127.0.0.1"), |_| Reply::ok("in"));
+    let (certificate, key) = desk.authority.client();
+    desk.write("key.pem", key.replace('\n', "\r\n"));
+    let user = json!({"client-certificate-data": BASE64_STANDARD.encode(certificate), "client-key": "key.pem"});
+    let settings = json!({"config_path": desk.write("config", desk.kubeconfig(&user))});
+    assert_eq!(desk.body(&settings).await, "in");
+}
+
+#[tokio::test]
+async fn a_file_that_is_rewritten_leads_to_the_new_cluster() {
+    let (desk, replacement) = (Desk::new(), Desk::answering(|_| Reply::ok("new")));
+    let settings = json!({"config_path": desk.write("config", desk.kubeconfig(&json!({})))});
+    assert_eq!(desk.body(&settings).await, "");
+    desk.write("config", replacement.kubeconfig(&json!({})));
+    assert_eq!(desk.body(&settings).await, "new");
+}
+
+#[tokio::test]
+async fn a_broken_file_is_blamed_and_not_quoted() {
+    let desk = Desk::new();
+    let with = |user| desk.kubeconfig(&user).into_bytes();
+    let clean = desk.kubeconfig(&json!({"token": "a-secret"}));
+    let laughs = (1..40).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1));
+    for (content, phrase) in [
+        (b"users:\n- token: a-secret\n\tuser: b".to_vec(), "is not valid YAML at line"),
+        (b"a-secret".to_vec(), "has a value of the wrong type at line 1"),
+        (b"kind: Config\nusers: a-secret".to_vec(), "has a value of the wrong type at line 2"),
+        (format!("a0: &a0 x\n{}", String::from_iter(laughs)).into(), "is not valid YAML"),
+        ("[".repeat(5000).into(), "is not valid YAML"),
+        (clean.encode_utf16().flat_map(u16::to_le_bytes).collect(), "UTF-16"),
+        (Vec::new(), "has no current context. Set \"config_context\""),
+        (clean.replace("context: main", "context: b-secret").into(), "lacks the context that its"),
+        (clean.replace("cluster: main", "cluster: b-secret").into(), "lacks the cluster that its"),
+        (with(json!({"exec": {"args": ["a-secret"]}})), "lacks a key"),
+        (with(json!({"tokenFile": "a-secret"})), "the file for \"tokenFile\" in the kubeconfig"),
+        (with(json!({"client-key-data": "a-secret", "client-certificate-data": "AA=="})), "base64"),
+        (with(json!({"auth-provider": {"name": "oidc"}})), "Sign in with \"exec\""),
+    ] {
+        let settings = json!({"config_path": desk.write("config", content)});
+        desk.refusal(&settings, phrase).await;
+    }
+}
+
+#[tokio::test]
+async fn what_is_missing_is_named_by_the_setting_that_asks_for_it() {
+    let mut desk = Desk::new();
+    let path = desk.write("config", desk.kubeconfig(&json!({})));
+    for key in ["config_context", "config_context_cluster", "config_context_auth_info"] {
+        let settings = json!({"config_path": path, key: "a-secret"});
+        desk.refusal(&settings, &format!("that \"{key}\" names")).await;
+    }
+    desk.refusal(&json!({"config_path": "a-secret"}), "no kubeconfig where \"config_path\" says")
+        .await;
+    let paths = [path.clone(), desk.write("broken", "{")];
+    desk.refusal(&json!({"config_paths": paths}), "kubeconfig 2 of \"config_paths\" is not").await;
+    desk.variables.extend([("KUBE_CONFIG_PATH", path), ("KUBE_CTX", "a-secret".into())]);
+    desk.refusal(&json!({}), "from KUBE_CONFIG_PATH lacks the context that KUBE_CTX names").await;
+}

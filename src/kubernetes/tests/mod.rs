@@ -1,0 +1,95 @@
+//! Each secret here ends in "-secret", and [`Desk::refusal`] checks that none is shown.
+
+mod client;
+mod kubeconfig;
+#[cfg(unix)]
+mod plugin;
+mod settings;
+
+use std::fs;
+
+use serde_json::{Value, json};
+use support::server::Request;
+use support::tls::Authority;
+use support::{Reply, Server};
+use tempfile::TempDir;
+
+use super::{Answer, Client, Settings};
+use crate::config::Config;
+use crate::credentials::CredentialCache;
+use crate::value::literal;
+use crate::verdict::Verdict;
+
+/// A user's files and variables, and a server to ask.
+struct Desk {
+    server: Server,
+    authority: Authority,
+    directory: TempDir,
+    variables: Vec<(&'static str, String)>,
+    cache: CredentialCache,
+}
+
+impl Desk {
+    /// Its server answers with the `Authorization` header that it was sent.
+    fn new() -> Self {
+        Self::answering(|request| Reply::ok(request.header("authorization").to_owned()))
+    }
+
+    fn answering(answer: impl FnMut(&Request) -> Reply + Send + 'static) -> Self {
+        let authority = Authority::default();
+        Self {
+            server: Server::start_tls(authority.server("127.0.0.1"), answer),
+            authority,
+            directory: TempDir::new().unwrap(),
+            variables: Vec::new(),
+            cache: CredentialCache::default(),
+        }
+    }
+
+    /// Settings that lead to the server, with `more`.
+    fn direct(&self, mut more: Value) -> Value {
+        more["host"] = self.server.url("").into();
+        more["cluster_ca_certificate"] = self.authority.pem().into();
+        more
+    }
+
+    /// Gives the file's path.
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) -> String {
+        let path = self.directory.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path.to_str().unwrap().to_owned()
+    }
+
+    /// A kubeconfig for the server, in which every entry is called `main`.
+    fn kubeconfig(&self, user: &Value) -> String {
+        let (url, ca) = (self.server.url(""), json!(self.write("ca.pem", self.authority.pem())));
+        format!(
+            "current-context: main\ncontexts:\n- name: main\n  context: {{cluster: main, user: main}}\n\
+             clusters:\n- name: main\n  cluster:\n    server: {url}\n    certificate-authority: {ca}\n\
+             users:\n- name: main\n  user: {user}\n"
+        )
+    }
+
+    fn settings(&self, settings: &Value) -> Settings {
+        let variable = |name: &str| Some(self.variables.iter().find(|it| it.0 == name)?.1.clone());
+        Settings::read_with(Config(&literal(settings.clone())), &variable)
+    }
+
+    async fn get(&self, settings: &Value) -> Verdict<Answer> {
+        Client::connect(&self.settings(settings), &self.cache).await?.get(&["api", "x"], &[]).await
+    }
+
+    async fn body(&self, settings: &Value) -> String {
+        let Answer::Found(body) = self.get(settings).await.unwrap() else { panic!("no body") };
+        String::from_utf8(body).unwrap()
+    }
+
+    /// Asserts that the settings can never work, for a reason that says `phrase`.
+    async fn refusal(&self, settings: &Value, phrase: &str) {
+        let shut = self.get(settings).await.unwrap_err();
+        let shown = format!("{}. {}", shut.reason, shut.cure.as_deref().unwrap_or_default());
+        assert!(shut.is_hopeless() && shown.contains(phrase), "expected {phrase:?} in {shut:?}");
+        assert!(!format!("{shut:?}").contains("-secret"), "{shut:?}");
+    }
+}

@@ -1,0 +1,95 @@
+use std::os::unix::fs::PermissionsExt;
+
+use futures_util::future::join_all;
+
+use super::*;
+
+const API_VERSION: &str = "client.authentication.k8s.io/v1";
+
+fn exec(script: &str) -> Value {
+    json!({"exec": {"api_version": API_VERSION, "command": "sh", "args": ["-c", script]}})
+}
+
+/// A plugin whose token is the number of times that it has run.
+fn counting(desk: &Desk, expiry: &str) -> Value {
+    let runs = desk.write("runs", "");
+    let status = format!(r#"{{"token": "%s", "expirationTimestamp": {expiry}}}"#);
+    desk.direct(exec(&format!("echo >>{runs}; printf '{{\"status\": {status}}}' $(wc -l <{runs})")))
+}
+
+#[tokio::test]
+async fn one_run_serves_all_until_its_token_expires() {
+    for expiry in ["null", "\"2999-01-01T00:00:00+02:00\""] {
+        let desk = Desk::new();
+        let settings = counting(&desk, expiry);
+        assert_eq!(join_all((0..20).map(|_| desk.body(&settings))).await, ["Bearer 1"; 20]);
+    }
+    let desk = Desk::new();
+    let expired = counting(&desk, "\"2001-01-01T00:00:00Z\"");
+    assert_eq!([desk.body(&expired).await, desk.body(&expired).await], ["Bearer 1", "Bearer 2"]);
+}
+
+#[tokio::test]
+async fn a_refused_token_is_renewed_once_for_all() {
+    let desk = Desk::answering(|request| match request.header("authorization") {
+        "Bearer 1" => Reply::status(401),
+        header => Reply::ok(header.to_owned()),
+    });
+    let settings = counting(&desk, "null");
+    assert_eq!(join_all((0..20).map(|_| desk.body(&settings))).await, ["Bearer 2"; 20]);
+
+    let desk = Desk::answering(|_| Reply::status(401));
+    let settings = counting(&desk, "null");
+    desk.refusal(&settings, "refused the credentials from the plugin of \"exec\" (HTTP 401)").await;
+}
+
+#[tokio::test]
+async fn a_kubeconfigs_plugin_lies_beside_it_and_is_told_of_the_cluster() {
+    let desk = Desk::new();
+    let script =
+        "#!/bin/sh\necho \"$KUBERNETES_EXEC_INFO\" >\"$INFO\"\necho \"status: {token: '$1'}\"";
+    fs::set_permissions(desk.write("login", script), PermissionsExt::from_mode(0o755)).unwrap();
+    let info = desk.write("info", "");
+    let user = json!({"exec": {
+        "apiVersion": API_VERSION, "command": "./login", "args": ["$HOME; x"],
+        "env": [{"name": "INFO", "value": info}], "provideClusterInfo": true,
+    }});
+    let mut settings = json!({"config_path": desk.write("config", desk.kubeconfig(&user))});
+    assert_eq!(desk.body(&settings).await, "Bearer $HOME; x");
+
+    let info: Value = fs::read_to_string(info).unwrap().parse().unwrap();
+    assert_eq!([&info["kind"], &info["apiVersion"]], ["ExecCredential", API_VERSION]);
+    assert_eq!(info["spec"]["interactive"], false);
+    assert_eq!(info["spec"]["cluster"]["server"], desk.server.url(""));
+
+    settings["token"] = "given".into();
+    assert_eq!(desk.body(&settings).await, "Bearer given");
+}
+
+#[tokio::test]
+async fn a_plugin_may_issue_a_certificate() {
+    let mut desk = Desk::new();
+    desk.server = Server::start_tls(desk.authority.mutual_server("127.0.0.1"), |_| Reply::ok("in"));
+    let (certificate, key) = desk.authority.client();
+    let printed = json!({"status": {"clientCertificateData": certificate, "clientKeyData": key}});
+    let script = format!("cat {}", desk.write("printed", format!("\u{feff}{printed:#}\r\n")));
+    assert_eq!(desk.body(&desk.direct(exec(&script))).await, "in");
+}
+
+#[tokio::test]
+async fn a_failing_plugin_is_named_and_not_quoted() {
+    let desk = Desk::new();
+    for (script, phrase) in [
+        ("echo a-secret >&2; exit 3", "the plugin of \"exec\": it exited with code 3"),
+        ("true", "it printed no ExecCredential"),
+        ("echo a-secret", "it printed no ExecCredential"),
+        (r#"echo '{"status": {"token": "", "clientKeyData": "a-secret"}}'"#, "no ExecCredential"),
+        (r#"printf '%s' '{"status": {"token": "a\nb-secret"}}'"#, "holds a line break"),
+        ("yes a-secret", "it printed more than 1 MiB"),
+    ] {
+        desk.refusal(&desk.direct(exec(script)), phrase).await;
+    }
+    let missing = json!({"exec": {"api_version": API_VERSION, "command": "missing-secret --flag"}});
+    desk.refusal(&desk.direct(missing), "it cannot be started").await;
+    assert!(desk.server.requests().is_empty());
+}
