@@ -5,6 +5,7 @@ use std::iter;
 use tonic::{Request, Response, Status};
 
 use super::convert::{self, decode, diagnostics, encode};
+use super::outline::Outline;
 use super::wire::{self, Empty};
 use super::{action, catalogue};
 use crate::diagnostic::Diagnostic;
@@ -58,7 +59,7 @@ impl wire::provider_server::Provider for Provider {
         &self,
         request: Request<wire::ConfigRequest>,
     ) -> Reply<wire::ValidateReply> {
-        let request = request.into_inner();
+        let request = request.into_inner().logged();
         reply(async {
             let resource = provider::resource(&request.type_name)?;
             convert::check_config_size(request.config.as_ref())?;
@@ -74,7 +75,7 @@ impl wire::provider_server::Provider for Provider {
         &self,
         request: Request<wire::UpgradeRequest>,
     ) -> Reply<wire::StateReply> {
-        let request = request.into_inner();
+        let request = request.into_inner().logged();
         reply(async {
             let resource = provider::resource(&request.type_name)?;
             let state =
@@ -120,7 +121,7 @@ impl wire::provider_server::Provider for Provider {
     }
 
     async fn read_resource(&self, request: Request<wire::ReadRequest>) -> Reply<wire::StateReply> {
-        let wire::ReadRequest { type_name, state, private } = request.into_inner();
+        let wire::ReadRequest { type_name, state, private } = request.into_inner().logged();
         reply(async {
             let mut context = self.context(&private);
             let resource = provider::resource(&type_name)?;
@@ -138,7 +139,7 @@ impl wire::provider_server::Provider for Provider {
         &self,
         request: Request<wire::PlanRequest>,
     ) -> Reply<wire::PlanReply> {
-        let request = request.into_inner();
+        let request = request.into_inner().logged();
         reply(async {
             let resource = provider::resource(&request.type_name)?;
             let ty = resource.schema().ty();
@@ -169,7 +170,7 @@ impl wire::provider_server::Provider for Provider {
         &self,
         request: Request<wire::ApplyRequest>,
     ) -> Reply<wire::ApplyReply> {
-        let request = request.into_inner();
+        let request = request.into_inner().logged();
         let mut context = self.context(&request.private);
         let applied = async {
             let resource = provider::resource(&request.type_name)?;
@@ -199,7 +200,7 @@ impl wire::provider_server::Provider for Provider {
         &self,
         request: Request<wire::ConfigRequest>,
     ) -> Reply<wire::ValidateReply> {
-        let request = request.into_inner();
+        let request = request.into_inner().logged();
         reply(async {
             let source = provider::data_source(&request.type_name)?;
             let config = decode(request.config.as_ref(), source.schema().ty())?;
@@ -214,7 +215,7 @@ impl wire::provider_server::Provider for Provider {
         &self,
         request: Request<wire::ConfigRequest>,
     ) -> Reply<wire::StateReply> {
-        let request = request.into_inner();
+        let request = request.into_inner().logged();
         reply(async {
             let source = provider::data_source(&request.type_name)?;
             let config = decode(request.config.as_ref(), source.schema().ty())?;
