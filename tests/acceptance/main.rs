@@ -6,6 +6,8 @@
 
 #![allow(clippy::disallowed_methods, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
+mod action;
+mod captured;
 mod examples;
 mod files;
 mod gate;

@@ -1,7 +1,12 @@
 //! The promise that state written by a release opens in every later one, and plans nothing.
 //!
 //! Each folder in `tests/fixtures/state` is a configuration and the state that a release wrote for
-//! it. Add a folder for each release, and never change an old one.
+//! it: `state.json`, or a `state-VERSION.json` from each pinned CLI. Add a folder for each release,
+//! and never change an old one.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use support::{Action, Project, json, tools};
@@ -9,34 +14,59 @@ use terraform_provider_trigger::provider;
 
 use crate::sha256;
 
-/// Each fixture, with the SHA-256 of its `main.tf` followed by its `state.json`.
-const FROZEN: [(&str, &str); 4] = [
+/// Each fixture, with the SHA-256 of its files, joined in the order of their names.
+const FROZEN: [(&str, &str); 5] = [
     ("v0", "ae96c9fa82ec51451d1574dc54ce6c86e5bb3d9789df800315c7b44976fac7cb"),
     ("v0-lifecycle", "053ee765b716c1bf5d07dab855995b1e66b615783a6053b10e4ebc4f5c079d00"),
     ("v0-secret-moved", "361d2283cf206c4a6c4980407762b5a18dba656ba2d87100c3c4cd059af87c07"),
     ("v0-set-order", "6996fc01a36cece16511946847f7f448ef359ec119a998a5af68400ffb922cc0"),
+    ("v0-watched", ""),
 ];
 
-fn read(fixture: &str, file: &str) -> String {
-    std::fs::read_to_string(tools::root().join("tests/fixtures/state").join(fixture).join(file))
-        .unwrap()
+fn folder(fixture: &str) -> PathBuf {
+    tools::root().join("tests/fixtures/state").join(fixture)
 }
 
-/// Each instance, with its type.
-fn instances(state: &str) -> Vec<(Value, Value)> {
-    let resources = state.parse::<Value>().unwrap()["resources"].take();
-    let resources = resources.as_array().unwrap().iter();
-    resources.map(|resource| (resource["type"].clone(), resource["instances"][0].clone())).collect()
+fn content(path: &Path) -> String {
+    let Ok(entries) = fs::read_dir(path) else {
+        return fs::read_to_string(path).unwrap();
+    };
+    let mut paths = Vec::from_iter(entries.map(|entry| entry.unwrap().path()));
+    paths.sort();
+    paths.iter().map(|path| content(path)).collect()
 }
 
-/// Whether `now` has all that `released` has. An attribute that was added must be null or empty.
+/// The state that this version of the CLI wrote, or else the one that any CLI can read.
+fn released_state(fixture: &str, cli_version: &str) -> (String, bool) {
+    let names = [&format!("state-{cli_version}.json"), "state.json", "state-1.3.9.json"];
+    let mut states = names.iter().map(|name| fs::read_to_string(folder(fixture).join(name)).ok());
+    let own = states.next().flatten();
+    let is_own = own.is_some();
+    (own.or_else(|| states.flatten().next()).unwrap(), is_own)
+}
+
+/// Each instance, by its address.
+fn instances(state: &mut Value) -> BTreeMap<String, &mut Value> {
+    let resources = state["resources"].as_array_mut().unwrap().iter_mut();
+    let instances = resources.flat_map(|resource| {
+        let address = ["module", "type", "name"].map(|part| resource[part].to_string()).join(".");
+        let instances = resource["instances"].as_array_mut().unwrap().iter_mut();
+        instances.map(move |instance| (format!("{address}[{}]", instance["index_key"]), instance))
+    });
+    instances.collect()
+}
+
+/// Whether `now` has all that `released` has. An attribute that was added must be null or empty,
+/// or a rotation's `progress`.
 fn holds(now: &Value, released: &Value) -> bool {
     match (now, released) {
         (Value::Object(now), Value::Object(released)) => {
             let is_unset = |value: &Value| value.is_null() || *value == json!([]);
             released.keys().all(|name| now.contains_key(name))
                 && now.iter().all(|(name, value)| {
-                    released.get(name).map_or(is_unset(value), |old| holds(value, old))
+                    released
+                        .get(name)
+                        .map_or(is_unset(value) || name == "progress", |old| holds(value, old))
                 })
         }
         (Value::Array(now), Value::Array(released)) => {
@@ -47,74 +77,87 @@ fn holds(now: &Value, released: &Value) -> bool {
     }
 }
 
-fn open(fixture: &str) -> Project {
+/// The project, its state, and whether this version of the CLI wrote that.
+fn open(fixture: &str) -> (Project, Value, bool) {
     let project = Project::copy_of(&format!("tests/fixtures/state/{fixture}"));
-    project.write("terraform.tfstate", read(fixture, "state.json"));
-    project.at("2026-01-02T00:00:00Z").init();
-    project
+    let version: Value = project.run(&["version", "-json"]).stdout.parse().unwrap();
+    let (state, is_own) = released_state(fixture, version["terraform_version"].as_str().unwrap());
+    project.write("terraform.tfstate", &state).at("2026-01-02T00:00:00Z").init();
+    (project, state.parse().unwrap(), is_own)
 }
 
 #[track_caller]
 fn assert_opens_whole(fixture: &str) {
-    let project = open(fixture);
-    let mut released: Value = read(fixture, "state.json").parse().unwrap();
+    let (project, mut released, is_own) = open(fixture);
     for refresh in ["-refresh=true", "-refresh=false"] {
         let plan = project.write("terraform.tfstate", released.to_string()).plan_with(&[refresh]);
         let warnings = plan.does_nothing().text.matches("Warning").count();
         assert_eq!(warnings, 1, "only of the clock: {}", plan.text);
         project.apply_saved();
 
-        let now = instances(&project.read("terraform.tfstate"));
-        let resources = released["resources"].as_array_mut().unwrap();
-        assert_eq!(now.len(), resources.len());
-        for ((_, now), resource) in now.iter().zip(resources) {
-            let released = &mut resource["instances"][0];
+        let mut now: Value = project.read("terraform.tfstate").parse().unwrap();
+        let (now, released) = (instances(&mut now), instances(&mut released));
+        assert!(now.keys().eq(released.keys()));
+        for (now, released) in now.into_values().zip(released.into_values()) {
             assert!(holds(&now["attributes"], &released["attributes"]), "{now}\n{released}");
-            // The CLI's own list of what it hides, which only a refresh brings up to date.
-            released["sensitive_attributes"] = now["sensitive_attributes"].clone();
+            if !is_own {
+                // Each CLI has its own list of what it hides, which only a refresh brings up to date.
+                released["sensitive_attributes"] = now["sensitive_attributes"].clone();
+            }
         }
     }
 }
 
-/// Without a refresh, a newer CLI plans an update wherever a sensitive argument is not yet on its list.
-#[test]
-fn what_the_cli_updates_by_itself_keeps_every_value() {
-    let plan = open("v0").plan_with(&["-refresh=false"]);
-    for resource in plan.json["resource_changes"].as_array().unwrap() {
-        assert_eq!(resource["change"]["before"], resource["change"]["after"]);
-    }
-    assert!(plan.actions().values().all(|action| *action == Action::Update));
-}
-
-#[test]
-fn the_release_with_guards_rollouts_and_rotations_opens_whole() {
-    assert_opens_whole("v0-lifecycle");
-}
-
-#[test]
-fn the_first_release_opens_whole() {
-    assert_opens_whole("v0");
-}
-
 #[test]
 fn no_released_fixture_has_changed() {
-    let folders = std::fs::read_dir(tools::root().join("tests/fixtures/state")).unwrap();
-    assert_eq!(folders.count(), FROZEN.len(), "add the new fixture to FROZEN");
-    let found = FROZEN.map(|(fixture, _)| {
-        (fixture, sha256(read(fixture, "main.tf") + &read(fixture, "state.json")))
-    });
+    assert_eq!(
+        fs::read_dir(folder("")).unwrap().count(),
+        FROZEN.len(),
+        "add the new fixture to FROZEN"
+    );
+    let found = FROZEN.map(|(fixture, _)| (fixture, sha256(content(&folder(fixture)))));
     assert_eq!(found, FROZEN.map(|(fixture, hash)| (fixture, hash.to_owned())));
 }
 
 #[test]
 fn todays_schemas_have_a_fixture() {
-    let saved: Vec<_> =
-        FROZEN.iter().flat_map(|(fixture, _)| instances(&read(fixture, "state.json"))).collect();
-    for schema in provider::resource_schemas() {
-        let is_it = |(kind, saved): &(Value, Value)| {
-            kind == schema.name && saved["schema_version"] == schema.version
+    let states = FROZEN.map(|(fixture, _)| released_state(fixture, "").0.parse::<Value>().unwrap());
+    let saved = || states.iter().flat_map(|state| state["resources"].as_array().unwrap());
+    for schema in provider::served_resource_schemas() {
+        let is_it = |saved: &Value| {
+            saved["type"] == schema.name
+                && saved["instances"][0]["schema_version"] == schema.version
         };
-        assert!(saved.iter().any(is_it), "{}", schema.name);
+        assert!(saved().any(is_it), "{}", schema.name);
+    }
+}
+
+mod every_cli {
+    use super::*;
+
+    /// Without a refresh, a newer CLI plans an update wherever a sensitive argument is not yet on its list.
+    #[test]
+    fn what_the_cli_updates_by_itself_keeps_every_value() {
+        let plan = open("v0").0.plan_with(&["-refresh=false"]);
+        for resource in plan.json["resource_changes"].as_array().unwrap() {
+            assert_eq!(resource["change"]["before"], resource["change"]["after"]);
+        }
+        assert!(plan.actions().values().all(|action| *action == Action::Update));
+    }
+
+    #[test]
+    fn the_first_release_opens_whole() {
+        assert_opens_whole("v0");
+    }
+
+    #[test]
+    fn the_release_with_guards_rollouts_and_rotations_opens_whole() {
+        assert_opens_whole("v0-lifecycle");
+    }
+
+    #[test]
+    fn what_watches_a_whole_type_sees_nothing_of_an_upgrade() {
+        assert_opens_whole("v0-watched");
     }
 }
 

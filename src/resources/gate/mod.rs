@@ -144,9 +144,8 @@ impl Resource for ModuleGate {
     }
 
     fn adopt(&self, source: &Foreign<'_>, _context: &mut Context) -> Result<Value, Diagnostic> {
-        let is_gate = [&SCHEMA, &PREFIXED_SCHEMA]
-            .map(|schema| ("trigger", schema.name))
-            .contains(&source.kind());
+        // OpenTofu guesses the provider from the type, and for `module_gate` guesses wrong.
+        let is_gate = [SCHEMA.name, PREFIXED_SCHEMA.name].contains(&source.type_name);
         let gate = is_gate.then(|| json::decode(source.json, SCHEMA.ty()).ok()).flatten();
         gate.ok_or_else(|| source.cannot_move_to(self.0.name))
     }
