@@ -9,8 +9,10 @@ use support::{Project, json, tools};
 
 const PASSWORDS: [&str; 2] = ["correct-horse-battery", "staple-tr0ub4dor"];
 
-fn project(fixture: &str, cli: &str, moto: &Moto) -> Project {
+pub fn project(fixture: &str, cli: &str, moto: &Moto) -> Project {
     let project = crate::project(fixture, cli, "aws-provider");
+    project
+        .use_mirrors(&["aws-provider", "postgresql-provider", "random-provider"].map(tools::tool));
     let provider = tools::root().join("tests/fixtures/real-providers/moto.tf");
     project.write("moto.tf", fs::read(provider).unwrap());
     project

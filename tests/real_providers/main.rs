@@ -5,6 +5,8 @@
 #![allow(clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
 mod aws;
+mod opentofu;
+mod password;
 mod postgresql;
 mod terragrunt;
 mod time;

@@ -1,1 +1,8 @@
-//! Histories in which one thing goes wrong and then another, with what must come of each.
+//! What follows a failed apply, a `-replace` or a skipped refresh, and settings that look right but
+//! would do nothing.
+
+mod gates;
+mod replacing;
+mod rollouts;
+mod rotations;
+mod unrefreshed;

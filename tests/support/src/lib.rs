@@ -4,6 +4,7 @@
 
 pub mod cluster;
 pub mod dns;
+pub mod docs;
 pub mod fixtures;
 pub mod moto;
 mod output;

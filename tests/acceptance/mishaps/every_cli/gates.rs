@@ -56,6 +56,15 @@ fn an_ignored_path_passes_through_without_arming() {
     project.edit("ignore = [\"at\"]", "").plan().does(&[("module_gate.g", Update)]);
 }
 
+#[test]
+fn a_silent_server_holds_up_a_plan_only_for_the_timeout() {
+    let server = Server::start(|_| Reply::silence());
+    let probe = format!("timeout = \"200ms\"\nhttp {{ url = \"{}\" }}", server.url("/"));
+    let project = Project::applied(&format!("data \"trigger_probe\" \"p\" {{\n{probe}\n}}"));
+    let reasons = project.state("data.trigger_probe.p")["reasons"].to_string();
+    assert!(reasons.contains("did not answer within 0.2s"), "{reasons}");
+}
+
 mod since_1_10 {
     use super::*;
 

@@ -1,0 +1,48 @@
+//! The guide's recipe for a generated password, which must never lock the application out.
+
+use support::moto::Moto;
+use support::postgresql::Postgresql;
+
+fn it_heals_after_a_failed_apply_and_after_a_dropped_role(cli: &str) {
+    let (moto, server) = (Moto::start(), Postgresql::start());
+    let recipe = support::docs::block("guides/rotation.md", "ephemeral \"random_password\"");
+    let recipe =
+        recipe.replace("  login ", "  depends_on = [trigger_module_gate.between]\n  login ");
+    let project = crate::aws::project("password", cli, &moto);
+    project.write("recipe.tf", recipe);
+    let stored = || {
+        let secret =
+            moto.ask(r#"aws("secretsmanager").get_secret_value(SecretId="app")["SecretString"]"#);
+        secret.as_str().unwrap().to_owned()
+    };
+    let log_in = |password: &str| server.psql("app", password, "postgres", "select 1");
+
+    project.set("port", server.port()).at("2026-01-01T00:00:00Z").apply();
+    let first = stored();
+    project
+        .at("2026-02-01T00:00:00Z")
+        .set_file("outage", true)
+        .apply_fails()
+        .says("The gate is shut");
+    let second = stored();
+    assert_ne!(first, second);
+    log_in(&first).succeeded();
+
+    project.set_file("outage", false).apply();
+    log_in(&stored()).succeeded();
+
+    server.sql("drop role app");
+    project.apply();
+    log_in(&stored()).succeeded();
+    assert!(!project.read("terraform.tfstate").contains(&second));
+}
+
+#[test]
+fn under_terraform_it_heals() {
+    it_heals_after_a_failed_apply_and_after_a_dropped_role("terraform");
+}
+
+#[test]
+fn under_opentofu_it_heals() {
+    it_heals_after_a_failed_apply_and_after_a_dropped_role("tofu");
+}
