@@ -1,14 +1,9 @@
 resource "module_gate" "network" {
-  provider = trigger # Without it, Terraform looks for a provider named "module".
+  provider = trigger
   upstream = module.network
-  require  = ["vpc_id", "subnet_ids"]
+  require  = ["vpc_id"]
 
   tcp {
     address = module.network.bastion_address
   }
-}
-
-module "compute" {
-  source = "./compute"
-  vpc_id = module_gate.network.upstream.vpc_id
 }

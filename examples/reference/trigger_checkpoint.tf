@@ -1,4 +1,4 @@
 resource "trigger_checkpoint" "image" {
   progress   = trigger_rollout.image.progress
-  depends_on = [cloud_node.web]
+  depends_on = [terraform_data.node]
 }

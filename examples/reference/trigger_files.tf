@@ -3,7 +3,3 @@ data "trigger_files" "source" {
   exclude            = ["__pycache__/", "*.md"]
   normalize_newlines = true
 }
-
-resource "trigger_replace" "source" {
-  triggers = data.trigger_files.source.hash
-}

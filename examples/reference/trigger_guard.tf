@@ -1,5 +1,4 @@
 resource "trigger_guard" "database" {
-  protects   = module.database.server_id
-  depends_on = [module.database]
-  deny       = var.environment == "prod" ? "Take a snapshot and ask the data team first." : null
+  protects = module.database.server_id
+  deny     = "Take a snapshot first."
 }

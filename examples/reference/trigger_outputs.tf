@@ -4,8 +4,3 @@ data "trigger_outputs" "network" {
   outputs = ["vpc_id"]
   timeout = "15m"
 }
-
-module "compute" {
-  source = "./compute"
-  vpc_id = data.trigger_outputs.network.values.vpc_id
-}

@@ -3,9 +3,3 @@ resource "trigger_rollout" "image" {
   members = var.nodes
   batches = [1, "25%"]
 }
-
-resource "cloud_node" "web" {
-  for_each = toset(var.nodes)
-  name     = each.key
-  image    = trigger_rollout.image.published[each.key]
-}

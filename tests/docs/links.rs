@@ -9,7 +9,7 @@ use url::Url;
 
 use crate::pages::pages;
 
-const FOLDERS: [&str; 4] = ["guides", "resources", "data-sources", "functions"];
+const FOLDERS: [&str; 5] = ["guides", "resources", "data-sources", "actions", "functions"];
 
 /// How a registry serves the pages.
 struct Registry {

@@ -13,6 +13,7 @@ pub fn pages() -> Vec<(PathBuf, String)> {
         "docs/guides",
         "docs/resources",
         "docs/data-sources",
+        "docs/actions",
         "docs/functions",
     ];
     let entries = directories
@@ -29,56 +30,66 @@ fn every_guide_has_the_title_that_the_registry_requires() {
     for (path, page) in
         pages().iter().filter(|(path, _)| path.parent().unwrap().ends_with("guides"))
     {
-        assert!(page.starts_with("---\npage_title: "), "{}", path.display());
+        assert!(page.starts_with("---\n") && page.contains("\npage_title: "), "{}", path.display());
     }
 }
 
-mod since_1_11 {
-    use support::Project;
+#[test]
+fn the_manual_stays_short() {
+    let is_manual = |path: &PathBuf| !path.starts_with(tools::root().join("examples"));
+    let pages = pages().into_iter().filter(|(path, _)| is_manual(path));
+    let words: usize = pages.map(|(_, page)| page.split_whitespace().count()).sum();
+    assert!(words <= 18_000, "it has {words} words");
+}
+
+mod since_1_14 {
+    use support::{Project, docs};
 
     use super::*;
 
     /// A block with one of these needs another provider, or is a test file. It is only parsed here:
-    /// `tests/real_providers` and `tests/acceptance/testing.rs` run those recipes.
-    const ELSEWHERE: [&str; 3] = ["resource \"aws_", "resource \"postgresql_", "override_resource"];
+    /// `tests/real_providers`, `tests/kubernetes` and `tests/acceptance/testing.rs` run those recipes.
+    const ELSEWHERE: [&str; 6] =
+        ["\"aws_", "\"postgresql_", "\"kubernetes_", "\"helm_", "\"random_", "override_resource"];
 
-    /// Each block is validated on its own, together with those declarations of
-    /// `tests/fixtures/docs-context` that it does not make itself.
+    /// Each block becomes a module, with those declarations of `tests/fixtures/docs-context` that it
+    /// does not make itself. One run then checks them all.
     #[test]
     fn every_hcl_block_is_formatted_and_valid() {
         let project = Project::copy_of("tests/fixtures/docs-context");
-        project.use_mirrors(&[tools::cloud_mirror()]).init();
-        let context = project.read("main.tf");
-        let mut count = 0;
+        let (context, mut calls) = (project.read("main.tf"), Vec::new());
         for (path, page) in pages() {
             assert!(
                 !page.contains("```terraform") && !page.contains("```tf"),
                 "{}: label HCL as hcl",
                 path.display()
             );
-            for block in
-                page.split("```hcl\n").skip(1).map(|rest| rest.split("```").next().unwrap())
-            {
-                if ELSEWHERE.iter().any(|word| block.contains(word)) {
-                    project.write("block.tf", block).run(&["fmt", "-check", "-diff"]);
-                    continue;
+            let page_name = path
+                .strip_prefix(tools::root())
+                .unwrap()
+                .to_str()
+                .unwrap()
+                .replace(['/', '.'], "-");
+            for (index, block) in docs::blocks(&page).enumerate() {
+                let name = format!("{page_name}-{index}");
+                let block = block.replace("source = \"./", "source = \"../");
+                project.write(format!("{name}/block.tf"), &block);
+                if !ELSEWHERE.iter().any(|word| block.contains(word)) {
+                    let is_missing = |declaration: &&str| {
+                        !block.contains(declaration.trim_start().lines().next().unwrap())
+                    };
+                    let rest: String =
+                        context.split_inclusive("\n}\n").filter(is_missing).collect();
+                    project.write(
+                        format!("{name}/context.tf"),
+                        rest.replace("\"./", "\"../").trim_start(),
+                    );
+                    calls.push(format!("module \"{name}\" {{\n  source = \"./{name}\"\n}}\n"));
                 }
-                println!("{}:\n{block}", path.display());
-                let is_missing = |declaration: &&str| {
-                    !block.contains("required_providers")
-                        && !block.contains(declaration.trim_start().lines().next().unwrap())
-                };
-                let rest: String = context.split_inclusive("\n}\n").filter(is_missing).collect();
-
-                project.configure(&rest).write("block.tf", block);
-                if block.contains("module \"") {
-                    project.run(&["get"]);
-                }
-                project.run(&["validate"]).never_says("Warning");
-                project.run(&["fmt", "-check", "-diff"]);
-                count += 1;
             }
         }
-        assert!(count > 10, "found only {count} blocks");
+        assert!(calls.len() > 30, "found only {} blocks", calls.len());
+        project.configure(&calls.concat()).init().run(&["validate"]).never_says("Warning");
+        project.run(&["fmt", "-check", "-diff", "-recursive"]);
     }
 }

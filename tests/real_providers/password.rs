@@ -46,3 +46,19 @@ fn under_terraform_it_heals() {
 fn under_opentofu_it_heals() {
     it_heals_after_a_failed_apply_and_after_a_dropped_role("tofu");
 }
+
+#[test]
+fn the_guides_two_keys_take_turns() {
+    let project = support::Project::empty();
+    let random = "terraform {\nrequired_providers {\nrandom = { source = \"registry.terraform.io/hashicorp/random\" }\n}\n}";
+    project
+        .use_mirrors(&[support::tools::tool("random-provider")])
+        .write("random_override.tf", random);
+    project.module(".", &support::docs::block("guides/rotation.md", "slots")).init().apply();
+    for (emergency, renewed) in [(1, 1), (2, 0)] {
+        let applied = project.set("emergency", emergency).apply();
+        applied
+            .says(&format!("random_password.key[{renewed}] must be replaced"))
+            .says("1 destroyed");
+    }
+}

@@ -27,6 +27,12 @@ resource "cloud_access_key" "robot" {
   generation = trigger_rotation.keys.versions[count.index]
 }
 
+# After a failed rotation, it refuses the next, which would destroy the last good key.
+resource "trigger_checkpoint" "keys" {
+  progress   = trigger_rotation.keys.progress
+  depends_on = [cloud_deployment.api]
+}
+
 resource "cloud_deployment" "api" {
   name      = "api"
   secret_id = cloud_access_key.robot[trigger_rotation.keys.slot].id

@@ -13,10 +13,9 @@ use crate::watched::Watched;
 
 pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
     let block = Block {
-        description: "Holds back whatever reads its values until every probe passes. A gate tries \
-                      its probes when it is created. It is replaced, and so tries them again, when \
-                      `upstream` or a probe's target changes or is unknown, when a probe is added, \
-                      or when `enabled` turns true. Other edits are made in place and never wait.",
+        description: "Holds back whatever reads its values until every probe passes. It waits when it \
+                      is created, and is replaced to wait again. Write it as `module_gate` with \
+                      `provider = trigger`, or as `trigger_module_gate`.",
         attributes: &[
             UPSTREAM.attribute,
             IGNORE.attribute,
@@ -82,8 +81,8 @@ pub const WAIT: Field<bool> = Field::defaulted(
 
 pub const RECHECK: Field<bool> = Field::optional(
     "recheck",
-    "With `wait = false`, whether to try once more during apply. Set it to false if dependents are \
-     replaced, because they are destroyed before that try. If not set, it is true and the plan warns.",
+    "With `wait = false`, whether to try once more during apply, after replaced dependents are \
+     destroyed. If not set, it is true and the plan warns.",
 )
 .known_at_plan();
 
@@ -94,11 +93,8 @@ pub const OVERRIDE: Field<Token> = Field::optional(
 )
 .known_at_plan();
 
-pub const ID: Field<String> = Field::computed(
-    "id",
-    "New each time the gate is replaced, also for an edited probe. In `replace_triggered_by`, name a \
-     trigger instead.",
-);
+pub const ID: Field<String> =
+    Field::computed("id", "New each time the gate is replaced, also for an edited probe.");
 
 pub const HASH: Field<String> = Field::computed(
     "hash",
@@ -107,7 +103,5 @@ pub const HASH: Field<String> = Field::computed(
 
 pub const PASSED: Field<bool> = Field::computed(
     "passed",
-    "Unknown until the gate has passed, then true; false in state after a failed wait. \
-     `module_gate.NAME.passed ? VALUE : null` makes \
-     an output that a failed apply does not publish.",
+    "Unknown until the gate has passed, then true. False in state after a failed wait.",
 );

@@ -12,10 +12,8 @@ use crate::value::Value;
 pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
     let block = Block {
         description: "Stops a resource from being destroyed or replaced, outright or until its \
-                      probes pass. Terraform destroys the guard before anything that the guard \
-                      depends on, and the guard objects then. It uses the settings of its last \
-                      apply, so lift it in an earlier apply than the change that it would stop. \
-                      Creating a guard does nothing, and other edits are made in place.",
+                      probes pass. It uses the settings of its last apply, so lift it in an earlier \
+                      apply than the change that it would stop.",
         attributes: &[
             PROTECTS.attribute,
             DENY.attribute,
@@ -36,9 +34,7 @@ pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
 
 pub const PROTECTS: Field<Value> = Field::optional(
     "protects",
-    "Any value, usually an id. When it changes or is unknown the guard is replaced, so it also \
-     objects to a replacement. A name that you configured misses replacements, and a list of ids \
-     also stops a scale-up: use one guard for each instance.",
+    "Any value, usually an id. When it changes or is unknown, the guard objects.",
 );
 
 pub const DENY: Field<String> = Field::optional(

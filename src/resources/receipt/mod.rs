@@ -19,10 +19,8 @@ static SCHEMA: Schema = Schema::new(
     "trigger_receipt",
     0,
     Block {
-        description: "Fails the plan when a trigger has fired but its dependents were not replaced. \
-                      Terraform forgets a pending replacement when an apply fails or is targeted \
-                      between the two, and then reports no changes. The receipt comes after the \
-                      dependents, so it is updated only when they all were.",
+        description: "Fails the plan when a trigger has fired but its dependents were not replaced, \
+                      as after a failed or targeted apply.",
         attributes: &[TRIGGER_ID.attribute, DEPENDENTS.attribute, ACKNOWLEDGE.attribute],
         blocks: &[],
     },

@@ -32,9 +32,8 @@ pub static SCHEMA: Schema = Schema::new(
 pub const TRIGGERS: Field<Value> = Field::defaulted(
     "triggers",
     Literal::EmptyObject,
-    "Any value, a whole resource or module included. The trigger fires when its hash differs from \
-     that of the recorded value, both taken under today's `ignore`. Reading it gives the recorded \
-     value.",
+    "Any value, a whole resource or module included. The trigger fires when it changes. Reading it \
+     gives the recorded value.",
 );
 
 pub const TRIGGERS_WO: Field<Value> = Field::optional(
@@ -55,9 +54,8 @@ pub const IGNORE: Field<Vec<Path>> = Field::defaulted(
 pub const ON_UNKNOWN: Field<OnUnknown> = Field::defaulted(
     "on_unknown",
     Literal::Text("replace"),
-    "What a value that is unknown at plan does. `\"replace\"` fires: it is the only sign of a parent \
-     re-created under the same id. `\"defer\"` warns and plans nothing, unless a known part already \
-     differs; the next plan fires if the value did change.",
+    "`\"replace\"` fires on an unknown value. `\"defer\"` warns and leaves it to the next plan, unless \
+     a known part already differs.",
 )
 .known_at_plan();
 
@@ -91,8 +89,8 @@ pub const HASH: Field<String> = Field::computed(
 
 pub const VERSION: Field<i64> = Field::computed(
     "version",
-    "A random whole number from 1 to 2147483647, new at every firing, for `*_wo_version` arguments. It is unknown \
-     in the plan that fires, which some providers cannot take: `trigger_rotation` suits them all.",
+    "A random number from 1 to 2147483647, new at every firing and unknown in that plan, which the \
+     AWS provider's `*_wo_version` cannot take.",
 );
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

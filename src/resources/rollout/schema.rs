@@ -9,10 +9,8 @@ pub static SCHEMA: Schema = Schema::new(
     "trigger_rollout",
     0,
     Block {
-        description: "Gives a new value to a fleet, one batch for each apply. Each member reads its \
-                      own entry of `published`. After the last batch, one more apply closes the \
-                      rollout. Pair it with a `trigger_checkpoint`, or it goes on after a batch \
-                      that failed. When it is created, every member has the value.",
+        description: "Gives a new value to a fleet, one batch for each apply. One more apply closes \
+                      the rollout. Without a `trigger_checkpoint`, it goes on after a batch that failed.",
         attributes: &[
             PUBLISH.attribute,
             MEMBERS.attribute,
@@ -30,9 +28,8 @@ pub static SCHEMA: Schema = Schema::new(
 
 pub const PUBLISH: Field<Value> = Field::required(
     "publish",
-    "Any value, compared exactly, by hash. Its copies in `published` are not sensitive, so it must not be a \
-     secret: roll out a rotation's `version` instead. If it changes while a rollout is open, the \
-     latest batch gets it first. While a rollout is open and not paused, it must be known at plan.",
+    "Any value, compared exactly. Its copies are not sensitive, so for a secret roll out a \
+     rotation's `version`.",
 );
 
 pub const MEMBERS: Field<Members> = Field::required(

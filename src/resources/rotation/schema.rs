@@ -13,9 +13,7 @@ pub static SCHEMA: Schema = Schema::new(
     0,
     Block {
         description: "Counts the rotations of a secret: by age, when a value changes, or both. Its \
-                      `version` is known at plan, so it suits every `*_wo_version` argument and \
-                      `keepers`. It is updated in place and never leaves state by itself. \
-                      `-replace` would start the count again; change `triggers` to rotate now.",
+                      `version` is known at plan, so it suits every `*_wo_version` and `keepers`.",
         attributes: &[
             EVERY.attribute,
             TRIGGERS.attribute,
@@ -40,12 +38,8 @@ pub const EVERY: Field<Period> = Field::optional(
 )
 .known_at_plan();
 
-pub const TRIGGERS: Field<Value> = Field::defaulted(
-    "triggers",
-    Literal::EmptyObject,
-    "Any value. Rotates when it changes, compared as in `trigger_replace`. While it is unknown, so \
-     is `version`, and the plan warns.",
-);
+pub const TRIGGERS: Field<Value> =
+    Field::defaulted("triggers", Literal::EmptyObject, "Any value. Rotates when it changes.");
 
 pub const TRIGGERS_WO: Field<Value> = Field::optional(
     "triggers_wo",

@@ -10,6 +10,11 @@ terraform {
   }
 }
 
+variable "release" {
+  type    = string
+  default = "v1"
+}
+
 variable "network_state" {
   type = object({ backend = string, config = any })
   default = {
@@ -23,6 +28,9 @@ data "trigger_outputs" "network" {
   config  = var.network_state.config
   outputs = ["vpc_id", "zone"]
   timeout = "10m"
+
+  # From the second release on the outputs exist, so only this tells the new ones from the old.
+  expect = { release = var.release }
 }
 
 # Triggers stand in for real resources.

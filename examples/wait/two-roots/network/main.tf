@@ -7,6 +7,11 @@ terraform {
   }
 }
 
+variable "release" {
+  type    = string
+  default = "v1"
+}
+
 variable "zone" {
   type    = string
   default = "internal.example"
@@ -19,6 +24,16 @@ variable "cidr" {
 
 resource "trigger_replace" "vpc" {
   triggers = var.cidr
+}
+
+resource "module_gate" "finished" {
+  provider   = trigger
+  upstream   = var.release
+  depends_on = [trigger_replace.vpc]
+}
+
+output "release" {
+  value = module_gate.finished.passed ? module_gate.finished.upstream : null
 }
 
 output "vpc_id" {
