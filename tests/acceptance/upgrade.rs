@@ -61,7 +61,8 @@ fn instances(state: &mut Value) -> BTreeMap<String, &mut Value> {
 fn holds(now: &Value, released: &Value) -> bool {
     match (now, released) {
         (Value::Object(now), Value::Object(released)) => {
-            let is_unset = |value: &Value| value.is_null() || *value == json!([]);
+            let no_blocks = [json!([]), json!({"type": ["tuple", []], "value": []})];
+            let is_unset = |value: &Value| value.is_null() || no_blocks.contains(value);
             released.keys().all(|name| now.contains_key(name))
                 && now.iter().all(|(name, value)| {
                     released
