@@ -10,6 +10,7 @@ mod dns;
 mod file;
 mod http;
 pub mod json;
+mod kubernetes;
 pub mod output;
 mod report;
 pub mod state;
@@ -30,8 +31,16 @@ use crate::value::Value;
 use crate::verdict::Shut;
 
 /// Every kind of probe.
-pub const KINDS: [Kind; 7] =
-    [http::KIND, tcp::KIND, dns::KIND, file::KIND, command::KIND, state::KIND, window::KIND];
+pub const KINDS: [Kind; 8] = [
+    http::KIND,
+    tcp::KIND,
+    dns::KIND,
+    file::KIND,
+    command::KIND,
+    kubernetes::KIND,
+    state::KIND,
+    window::KIND,
+];
 
 #[async_trait]
 pub trait Probe: Send {

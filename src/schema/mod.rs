@@ -125,10 +125,7 @@ impl Schema {
 impl Block {
     fn ty(&self) -> Type {
         let attributes = self.attributes.iter().map(|attribute| (attribute.name, (attribute.ty)()));
-        let blocks = self.blocks.iter().map(|nested| match nested.block.ty() {
-            ty if nested.repeats => (nested.name, Type::List(Box::new(ty))),
-            ty => (nested.name, ty),
-        });
+        let blocks = self.blocks.iter().map(|nested| (nested.name, nested.ty()));
         Type::Object(attributes.chain(blocks).map(|(name, ty)| (name.to_owned(), ty)).collect())
     }
 
@@ -142,7 +139,9 @@ impl Block {
             check(attribute, body.get(attribute.name)).map(|found| found.at(attribute.name))
         });
         let nested = self.blocks.iter().flat_map(|nested| {
-            nested.instances(body).flat_map(|(path, instance)| {
+            // Blocks that are unknown as a whole may turn out to set nothing, or not to exist.
+            let known = nested.instances(body).filter(|(_, instance)| !instance.is_unknown());
+            known.flat_map(|(path, instance)| {
                 let found = nested.block.inspect(instance, check);
                 found.into_iter().map(move |found| found.within(&path))
             })
@@ -172,7 +171,7 @@ impl Block {
     pub(crate) fn fill_missing_blocks(&self, body: &mut Value) {
         for nested in self.blocks.iter().filter(|nested| nested.repeats) {
             if body.get(nested.name).is_null() {
-                body.set(nested.name, Literal::EmptyList);
+                body.set(nested.name, nested.none());
             }
         }
     }
@@ -210,7 +209,7 @@ impl Block {
             }
         }
         for nested in self.blocks {
-            match body.get_mut(nested.name) {
+            match body.get_mut(nested.name).map(bare_mut) {
                 Some(Value::List(instances)) => {
                     instances.iter_mut().for_each(|instance| nested.block.edit(instance, change));
                 }
@@ -221,7 +220,33 @@ impl Block {
     }
 }
 
+fn bare_mut(value: &mut Value) -> &mut Value {
+    match value {
+        Value::Dynamic(typed) => bare_mut(&mut typed.1),
+        bare => bare,
+    }
+}
+
 impl NestedBlock {
+    /// Repeated blocks with an attribute of any type may differ in type, which the items of a list
+    /// cannot. They come as a tuple that brings its own.
+    fn ty(&self) -> Type {
+        let takes_any = |attribute: &Attribute| (attribute.ty)() == Type::Dynamic;
+        match self.block.ty() {
+            ty if !self.repeats => ty,
+            _ if self.block.attributes.iter().any(takes_any) => Type::Dynamic,
+            ty => Type::List(Box::new(ty)),
+        }
+    }
+
+    /// What the CLI sends for a repeated block that is not written.
+    fn none(&self) -> Value {
+        match self.ty() {
+            Type::Dynamic => Value::dynamic(Type::Tuple(Vec::new()), Literal::EmptyList.into()),
+            _ => Literal::EmptyList.into(),
+        }
+    }
+
     /// The blocks of this kind in `body`, with their paths. A `dynamic` block whose `for_each` is
     /// unknown gives one unknown block.
     pub(crate) fn instances<'a>(

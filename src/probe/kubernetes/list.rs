@@ -1,0 +1,64 @@
+//! Going through all that a selector matches, with one page in memory at a time.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::object::Object;
+use crate::kubernetes::{Answer, Client};
+use crate::verdict::{Shut, Verdict};
+
+/// How many objects to ask for at first. Large ones make it fewer.
+const PAGE_SIZE: usize = 500;
+
+pub struct Pages<'a> {
+    pub client: &'a mut Client,
+    pub path: &'a [&'a str],
+    pub selector: &'a str,
+}
+
+/// Nothing here is optional that tells a list from any other JSON, which would look like an empty one.
+#[derive(Deserialize)]
+struct Page<'a> {
+    metadata: Metadata,
+    #[serde(borrow, deserialize_with = "Option::deserialize")]
+    items: Option<Vec<&'a RawValue>>,
+}
+
+#[derive(Deserialize)]
+struct Metadata {
+    #[serde(default, rename = "continue")]
+    next: String,
+}
+
+impl Pages<'_> {
+    /// Shows each object to `see`, until that fails. Says whether the kind is served.
+    pub async fn visit(self, mut see: impl FnMut(Object<'_>) -> Verdict) -> Verdict<bool> {
+        let resource = self.path.last().copied().unwrap_or_default();
+        let (mut size, mut next) = (PAGE_SIZE, String::new());
+        loop {
+            let limit = size.to_string();
+            let query = [("labelSelector", self.selector), ("limit", &limit), ("continue", &next)];
+            let answer = self.client.get(self.path, &query).await?;
+            let page = match &answer {
+                Answer::Found(body) => serde_json::from_slice::<Page<'_>>(body).ok(),
+                Answer::TooLarge if size > 1 => {
+                    size = size.div_ceil(4);
+                    continue;
+                }
+                Answer::TooLarge => None,
+                Answer::Missing | Answer::Unserved => return Ok(false),
+                Answer::Forbidden => return Err(self.client.forbidden("list", resource)),
+                Answer::BadRequest => {
+                    return Err(Shut::hopeless("the server cannot parse the selector (HTTP 400)")
+                        .with_cure("The forms are app=web, tier!=db, env in (a,b) and !key, joined by commas."));
+                }
+            };
+            let page = page.ok_or_else(|| self.client.unexpected(&answer))?;
+            page.items.into_iter().flatten().try_for_each(|item| see(Object(item.into())))?;
+            if page.metadata.next.is_empty() {
+                return Ok(true);
+            }
+            next = page.metadata.next;
+        }
+    }
+}

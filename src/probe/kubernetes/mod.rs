@@ -1,0 +1,219 @@
+//! The `kubernetes` probe.
+
+mod arguments;
+mod list;
+mod object;
+mod readiness;
+mod rules;
+mod schema;
+
+use async_trait::async_trait;
+
+use self::arguments::{KindName, Name};
+use self::list::Pages;
+use self::object::Object;
+use self::rules::Rules;
+use self::schema::{ABSENT, API_VERSION, KIND_NAME, NAME, NAMESPACE, SELECTOR};
+use super::capture::Capture;
+use super::json::Json;
+use super::{Context, Kind, Probe, Report};
+use crate::diagnostic::Diagnostic;
+use crate::kubernetes::{Answer, Client, GroupVersion, Resource, Settings};
+use crate::schema::NestedBlock;
+use crate::value::Value;
+use crate::verdict::{Shut, Verdict};
+
+pub const KIND: Kind = Kind {
+    block: NestedBlock { name: "kubernetes", repeats: true, block: &schema::BLOCK },
+    target: schema::target,
+    expectations: &["conditions", "fields", "same", "fail_on"],
+    validate: schema::validate,
+    warn: schema::warn,
+    build,
+};
+
+fn build(block: &Value) -> Result<Box<dyn Probe>, Diagnostic> {
+    // Values that were unknown at `validate` have not been checked together.
+    schema::validate(block)?;
+    let (api, KindName(kind)) = (API_VERSION.get(block)?, KIND_NAME.get(block)?);
+    let capture = Capture::new(block)?;
+    Ok(Box::new(KubernetesProbe {
+        settings: schema::settings(block)?,
+        rules: Rules::new(block, &api, &kind, !capture.is_empty())?,
+        api,
+        kind,
+        namespace: NAMESPACE.read(block)?.map(|Name(name)| name),
+        choice: match NAME.read(block)? {
+            Some(Name(name)) => Choice::Named(name),
+            None => Choice::Selected(SELECTOR.get(block)?),
+        },
+        wants_absent: ABSENT.read(block)?.unwrap_or_default(),
+        capture,
+        is_signing_in: false,
+    }))
+}
+
+struct KubernetesProbe {
+    settings: Settings,
+    api: GroupVersion,
+    kind: String,
+    namespace: Option<String>,
+    choice: Choice,
+    wants_absent: bool,
+    rules: Rules,
+    capture: Capture,
+    is_signing_in: bool,
+}
+
+enum Choice {
+    Named(String),
+    Selected(String),
+}
+
+#[async_trait]
+impl Probe for KubernetesProbe {
+    fn subject(&self) -> String {
+        let kind = &self.kind;
+        match (&self.choice, &self.namespace) {
+            (Choice::Named(name), Some(namespace)) => {
+                format!("kubernetes {kind} {namespace}/{name}")
+            }
+            (Choice::Named(name), None) => format!("kubernetes {kind} {name}"),
+            (Choice::Selected(_), Some(namespace)) => {
+                format!("kubernetes {kind} by selector in {namespace}")
+            }
+            (Choice::Selected(_), None) => format!("kubernetes {kind} by selector"),
+        }
+    }
+
+    fn captures(&self) -> bool {
+        !self.capture.is_empty()
+    }
+
+    async fn check(&mut self, context: &Context) -> Report {
+        self.is_signing_in = true;
+        let client = Client::connect(&self.settings, &context.credentials).await;
+        self.is_signing_in = false;
+        let report = async { self.ask(&mut client?).await };
+        report.await.unwrap_or_else(|shut| Err(shut).into())
+    }
+
+    fn unfinished(&self) -> Option<Shut> {
+        self.is_signing_in.then(|| {
+            Shut::not_yet("it has not finished signing in")
+                .with_cure("An \"exec\" plugin cannot prompt here. Sign in with it first.")
+        })
+    }
+}
+
+impl KubernetesProbe {
+    async fn ask(&self, client: &mut Client) -> Verdict<Report> {
+        if let Some(resource) = client.discover(&self.api, &self.kind).await? {
+            let path = self.path(&resource)?;
+            let report = match &self.choice {
+                Choice::Named(name) => self.ask_for_one(client, &path, name).await?,
+                Choice::Selected(selector) => self.ask_for_all(client, &path, selector).await?,
+            };
+            if let Some(report) = report {
+                return Ok(report);
+            }
+            // Either the kind has been deleted since, or someone else answered.
+            client.forget(&self.api).await;
+            if client.discover(&self.api, &self.kind).await?.is_some() {
+                return Err(client.unexpected(&Answer::Unserved));
+            }
+        }
+        client.confirm_no_kind(&self.api, &self.kind).await?;
+        self.nothing(&format!("the server has no kind {} in {} yet", self.kind, self.api))
+    }
+
+    /// The path of the kind's collection.
+    fn path<'a>(&'a self, resource: &'a Resource) -> Verdict<Vec<&'a str>> {
+        let mut path = self.api.parts();
+        match (&self.namespace, resource.namespaced) {
+            (Some(namespace), true) => path.extend(["namespaces", namespace]),
+            (Some(_), false) => {
+                return Err(Shut::hopeless(format!("{} is a cluster-wide kind", self.kind))
+                    .with_cure("Remove \"namespace\"."));
+            }
+            (None, true) if matches!(self.choice, Choice::Named(_)) => {
+                return Err(Shut::hopeless(format!("every {} is in a namespace", self.kind))
+                    .with_cure("Set \"namespace\". The context's own is not used."));
+            }
+            (None, _) => {}
+        }
+        path.push(&resource.name);
+        Ok(path)
+    }
+
+    /// Gives `None` if the kind is not served.
+    async fn ask_for_one(
+        &self,
+        client: &mut Client,
+        path: &[&str],
+        name: &str,
+    ) -> Verdict<Option<Report>> {
+        let resource = path.last().copied().unwrap_or_default();
+        let answer = client.get(&[path, &[name]].concat(), &[]).await?;
+        let document = match &answer {
+            Answer::Found(body) => Json::parse(body, "", "").ok(),
+            Answer::Missing => return self.nothing("it does not exist").map(Some),
+            Answer::Unserved => return Ok(None),
+            Answer::Forbidden => return Err(client.forbidden("get", resource)),
+            Answer::BadRequest | Answer::TooLarge => None,
+        };
+        let document = document.filter(|document| Object(*document).name() == name);
+        let document = document.ok_or_else(|| client.unexpected(&answer))?;
+        let captured = self.capture.take(document, "it");
+        let verdict = self.judge(Object(document)).and(captured.verdict);
+        Ok(Some(Report { verdict, ..captured }))
+    }
+
+    /// Gives `None` if the kind is not served.
+    async fn ask_for_all(
+        &self,
+        client: &mut Client,
+        path: &[&str],
+        selector: &str,
+    ) -> Verdict<Option<Report>> {
+        let (mut matched, mut behind, mut first) = (0, 0, None);
+        let pages = Pages { client, path, selector };
+        let is_served = pages.visit(|object| {
+            matched += 1;
+            match self.judge(object).map_err(|shut| shut.during(&object.address())) {
+                Ok(()) => {}
+                Err(shut) if shut.is_hopeless() => return Err(shut),
+                Err(shut) => {
+                    behind += 1;
+                    first.get_or_insert(shut);
+                }
+            }
+            Ok(())
+        });
+        if !is_served.await? {
+            return Ok(None);
+        }
+        match first {
+            None if matched == 0 => self.nothing("nothing matches").map(Some),
+            None => Ok(Some(Ok(()).into())),
+            Some(shut) if self.wants_absent => Err(shut.during(&format!("{behind} left"))),
+            Some(shut) => Err(shut.during(&format!("{behind} of {matched} not ready"))),
+        }
+    }
+
+    fn judge(&self, object: Object<'_>) -> Verdict {
+        if self.wants_absent {
+            Err(self.rules.explain_presence(object))
+        } else {
+            self.rules.judge(object)
+        }
+    }
+
+    /// The outcome when the server has said that there is nothing to judge.
+    fn nothing(&self, reason: &str) -> Verdict<Report> {
+        if self.wants_absent { Ok(Ok(()).into()) } else { Err(Shut::not_yet(reason)) }
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,103 @@
+//! What all Kubernetes objects have in common. A custom one may have anything, of any type, anywhere.
+
+use crate::probe::json::Json;
+use crate::verdict::{Shut, Verdict};
+
+/// An object, or one of its conditions.
+#[derive(Clone, Copy)]
+pub struct Object<'a>(pub Json<'a>);
+
+impl<'a> Object<'a> {
+    /// What is at a dotted `path`, unless that is null or empty.
+    pub fn at(self, path: &str) -> Option<Json<'a>> {
+        path.split('.').try_fold(self.0, Json::get).filter(|found| !found.is_empty())
+    }
+
+    pub fn text(self, path: &str) -> String {
+        self.at(path).map(Json::text).unwrap_or_default()
+    }
+
+    pub fn number(self, path: &str) -> Option<i64> {
+        self.text(path).parse().ok()
+    }
+
+    /// The text at `path` if it is one word, such as a condition's reason. That is fit to show.
+    pub fn word(self, path: &str) -> Option<String> {
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.,:/".contains(c);
+        Some(self.text(path))
+            .filter(|word| (1..=80).contains(&word.len()) && word.chars().all(is_plain))
+    }
+
+    pub fn name(self) -> String {
+        self.text("metadata.name")
+    }
+
+    /// `NAMESPACE/NAME`, fit to show.
+    pub fn address(self) -> String {
+        let namespace = self.at("metadata.namespace").map(|namespace| namespace.text() + "/");
+        (namespace.unwrap_or_default() + &self.name()).escape_debug().to_string()
+    }
+
+    pub fn is_being_deleted(self) -> bool {
+        self.at("metadata.deletionTimestamp").is_some()
+    }
+
+    pub fn conditions(self) -> Vec<Self> {
+        self.at("status.conditions").map(Json::children).into_iter().flatten().map(Self).collect()
+    }
+
+    pub fn condition(self, name: &str) -> Option<Self> {
+        self.conditions().into_iter().find(|condition| condition.text("type") == name)
+    }
+
+    /// Passes if the condition `name` has the status `wanted`, and is about this generation.
+    pub fn require(self, name: &str, wanted: &str) -> Verdict {
+        let condition = self
+            .condition(name)
+            .ok_or_else(|| Shut::not_yet(format!("it has no {name} condition")))?;
+        self.ensure_current(&format!("its {name} condition"), condition.observed())?;
+        if condition.text("status").eq_ignore_ascii_case(wanted) {
+            return Ok(());
+        }
+        let status = condition.word("status").unwrap_or_else(|| "something else".to_owned());
+        Err(Shut::not_yet(format!("its {name} condition is {status}{}", condition.reason())))
+    }
+
+    /// A condition's reason in brackets, to end a clause with.
+    pub fn reason(self) -> String {
+        self.word("reason").map(|reason| format!(" ({reason})")).unwrap_or_default()
+    }
+
+    /// Fails if the status is about an older generation. Many controllers say that only on their
+    /// conditions, and leave some of those behind for good, so there the newest counts.
+    pub fn ensure_observed(self) -> Verdict {
+        let newest = || self.conditions().into_iter().filter_map(Self::observed).max();
+        self.ensure_current("its status", self.number("status.observedGeneration").or_else(newest))
+    }
+
+    /// Its JSON with null for each condition about an older generation, if it has any.
+    pub fn without_stale_conditions(self) -> Option<String> {
+        let is_stale = |condition: Self| self.ensure_current("", condition.observed()).is_err();
+        let stale = Vec::from_iter(self.conditions().into_iter().map(is_stale));
+        let json = stale.contains(&true).then(|| self.0.compact())?;
+        let mut object: serde_json::Value = serde_json::from_str(&json).ok()?;
+        let conditions = object.pointer_mut("/status/conditions")?.as_array_mut()?;
+        for (condition, _) in conditions.iter_mut().zip(stale).filter(|(_, is_stale)| *is_stale) {
+            condition.take();
+        }
+        Some(object.to_string())
+    }
+
+    fn observed(self) -> Option<i64> {
+        self.number("observedGeneration")
+    }
+
+    fn ensure_current(self, what: &str, observed: Option<i64>) -> Verdict {
+        match observed.zip(self.number("metadata.generation")) {
+            Some((observed, generation)) if observed < generation => Err(Shut::not_yet(format!(
+                "{what} is about generation {observed}, and the object is at {generation}"
+            ))),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Whether one object is as the block asks.
+
+use std::collections::BTreeMap;
+
+use super::arguments::{ByPath, Conditions, Texts};
+use super::object::Object;
+use super::readiness::{self, Rule};
+use super::schema::{ABSENT, CONDITIONS, FAIL_ON, FIELDS, SAME, SHOW_OUTPUT};
+use crate::diagnostic::Diagnostic;
+use crate::kubernetes::GroupVersion;
+use crate::probe::json::{Expectations, Json, JsonPath};
+use crate::probe::output::{self, Tail};
+use crate::value::Value;
+use crate::verdict::{Shut, Verdict};
+
+const SHOWN: &str = "status";
+
+pub struct Rules {
+    conditions: BTreeMap<String, String>,
+    fields: Expectations,
+    same: Vec<(JsonPath, JsonPath)>,
+    fail_on: Vec<(JsonPath, Texts)>,
+    /// The kind's own rule, if the block has none.
+    readiness: Option<Rule>,
+    /// Whether the block asks for more than that the object exists.
+    reads_status: bool,
+    show_output: bool,
+}
+
+impl Rules {
+    pub fn new(
+        block: &Value,
+        api: &GroupVersion,
+        kind: &str,
+        captures: bool,
+    ) -> Result<Self, Diagnostic> {
+        let conditions = CONDITIONS.read(block)?.map(|Conditions(conditions)| conditions);
+        let fields = FIELDS.read(block)?.unwrap_or(Expectations(Vec::new()));
+        let same = SAME.read(block)?.map(|ByPath(pairs)| pairs).unwrap_or_default();
+        let fail_on = FAIL_ON.read(block)?.map(|ByPath(pairs)| pairs).unwrap_or_default();
+        let has_paths = captures || !fields.0.is_empty() || !same.is_empty();
+        let has_own = has_paths || conditions.is_some() || ABSENT.read(block)? == Some(true);
+        let readiness = readiness::rule(api, kind).filter(|_| !has_own);
+        let conditions = conditions.unwrap_or_default();
+        Ok(Self {
+            reads_status: has_paths
+                || readiness.is_some()
+                || !conditions.is_empty()
+                || !fail_on.is_empty(),
+            conditions,
+            fields,
+            same,
+            fail_on,
+            readiness,
+            show_output: SHOW_OUTPUT.read(block)?.unwrap_or_default(),
+        })
+    }
+
+    pub fn judge(&self, object: Object<'_>) -> Verdict {
+        if object.is_being_deleted() {
+            return Err(Shut::not_yet("it is being deleted"));
+        }
+        if !self.reads_status {
+            return Ok(());
+        }
+        self.judge_status(object).map_err(|shut| self.with_output(shut, object))
+    }
+
+    /// Why an object that should be gone holds things up.
+    pub fn explain_presence(&self, object: Object<'_>) -> Shut {
+        if let Some(failure) = self.judge_status(object).err().filter(Shut::is_hopeless) {
+            return self.with_output(failure, object);
+        }
+        Shut::not_yet(match (object.is_being_deleted(), object.word("metadata.finalizers.0")) {
+            (true, Some(finalizer)) => format!("it is being deleted, and {finalizer} holds it"),
+            (true, None) => "it is being deleted".to_owned(),
+            (false, _) => "it exists, and is not being deleted".to_owned(),
+        })
+    }
+
+    fn judge_status(&self, object: Object<'_>) -> Verdict {
+        object.ensure_observed()?;
+        // A path may lead into a condition, and an old one must neither pass nor fail it.
+        let pruned = object.without_stale_conditions();
+        let pruned = pruned.as_ref().and_then(|json| Json::parse(json.as_bytes(), "", "").ok());
+        let current = pruned.unwrap_or(object.0);
+
+        self.fail_on.iter().try_for_each(|(path, texts)| fail_on(current, path, texts))?;
+        self.readiness.map_or(Ok(()), |rule| rule(object))?;
+        self.conditions.iter().try_for_each(|(name, wanted)| object.require(name, wanted))?;
+        self.fields.judge(current, "it")?;
+        self.same.iter().try_for_each(|(one, other)| same(current, one, other))
+    }
+
+    fn with_output(&self, shut: Shut, object: Object<'_>) -> Shut {
+        let conditions = object.conditions().into_iter().filter(|it| it.at("message").is_some());
+        let messages = conditions.map(|it| format!("{}: {}", it.text("type"), it.text("message")));
+        let paths = (self.fields.0.iter().map(|(path, _)| path))
+            .chain(self.same.iter().flat_map(|(one, other)| [one, other]))
+            .chain(self.fail_on.iter().map(|(path, _)| path));
+        let values = paths.flat_map(|path| {
+            let found = object.0.find(path).into_iter().flatten();
+            found.map(move |value| format!("{path} = {}", value.compact()))
+        });
+        match Vec::from_iter(messages.chain(values)).join("\n") {
+            seen if seen.is_empty() => shut,
+            seen if self.show_output => shut.with_evidence(Tail::of(seen.as_bytes()).show(SHOWN)),
+            _ => shut.with_evidence(output::hint(SHOWN)),
+        }
+    }
+}
+
+fn fail_on(object: Json<'_>, path: &JsonPath, Texts(texts): &Texts) -> Verdict {
+    let mut found = object.find(path).into_iter().flatten();
+    if found.any(|value| texts.iter().any(|text| value.reads_as(text))) {
+        return Err(Shut::hopeless(format!("it has a value at {path} that \"fail_on\" lists")));
+    }
+    Ok(())
+}
+
+fn same(object: Json<'_>, one: &JsonPath, other: &JsonPath) -> Verdict {
+    let texts = |path| {
+        let found = object.find(path).into_iter();
+        let texts = found.map(|found| found.filter(|it| !it.is_empty()).map(Json::text));
+        let texts: Option<Vec<_>> = texts.collect();
+        texts.ok_or_else(|| Shut::not_yet(format!("it has nothing at {path}")))
+    };
+    if texts(one)? == texts(other)? {
+        return Ok(());
+    }
+    Err(Shut::not_yet(format!("{one} is not the same as {other}")))
+}

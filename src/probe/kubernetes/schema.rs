@@ -1,0 +1,169 @@
+//! The arguments of the `kubernetes` probe, and the rules between them.
+
+use super::arguments::{ByPath, Cluster, Conditions, KindName, Name, Texts};
+use crate::config::{self, Config};
+use crate::diagnostic::Diagnostic;
+use crate::kubernetes::{self, GroupVersion, Settings};
+use crate::probe::absent;
+use crate::probe::capture::{self, CAPTURE};
+use crate::probe::json::{Expectations, Json, JsonPath};
+use crate::schema::{Block, Field};
+use crate::value::Value;
+
+pub const BLOCK: Block = Block {
+    description: "Passes when Kubernetes objects are ready, or gone. A status about an older \
+                  generation means not yet. Its target is the cluster's address, the objects \
+                  that it names, `absent` and `capture`.",
+    attributes: &[
+        CLUSTER.attribute,
+        TOKEN_WO.attribute,
+        CLIENT_KEY_WO.attribute,
+        API_VERSION.attribute,
+        KIND_NAME.attribute,
+        NAMESPACE.attribute,
+        NAME.attribute,
+        SELECTOR.attribute,
+        CONDITIONS.attribute,
+        FIELDS.attribute,
+        SAME.attribute,
+        FAIL_ON.attribute,
+        ABSENT.attribute,
+        CAPTURE.attribute,
+        SHOW_OUTPUT.attribute,
+    ],
+    blocks: &[],
+};
+
+const CLUSTER: Field<Cluster> = Field::optional(
+    "cluster",
+    "An object with the sign-in arguments of hashicorp/kubernetes. Its `KUBE_*` variables apply too.",
+)
+.sensitive();
+const TOKEN_WO: Field<String> =
+    Field::optional("token_wo", "`cluster.token`, kept out of plan and state.")
+        .sensitive()
+        .write_only();
+const CLIENT_KEY_WO: Field<String> =
+    Field::optional("client_key_wo", "`cluster.client_key`, kept out of plan and state.")
+        .sensitive()
+        .write_only();
+pub const API_VERSION: Field<GroupVersion> =
+    Field::required("api_version", "As in a manifest: `v1`, `apps/v1`.");
+pub const KIND_NAME: Field<KindName> = Field::required("kind", "As in a manifest: `Deployment`.");
+pub const NAMESPACE: Field<Name> = Field::optional(
+    "namespace",
+    "Where a namespaced kind is. With `selector`, all namespaces if not set.",
+);
+pub const NAME: Field<Name> = Field::optional("name", "The one object to look at.");
+pub const SELECTOR: Field<String> = Field::optional(
+    "selector",
+    "In place of `name`, a label selector. At least one object must match, and all must pass.",
+);
+pub const CONDITIONS: Field<Conditions> = Field::optional(
+    "conditions",
+    "The status of each type of condition: `{ Ready = \"True\" }`. `{}` asks only that it exists.",
+);
+pub const FIELDS: Field<Expectations> =
+    Field::optional("fields", "Paths, each with the string, number or bool that must be there.");
+pub const SAME: Field<ByPath<JsonPath>> =
+    Field::optional("same", "Paths, each with another. Both must hold the same, and not be empty.");
+pub const FAIL_ON: Field<ByPath<Texts>> =
+    Field::optional("fail_on", "Paths, each with the values that end the wait at once.");
+pub const ABSENT: Field<bool> =
+    Field::optional("absent", "If true, it passes when the object is gone, or nothing matches.");
+pub const SHOW_OUTPUT: Field<bool> = Field::optional(
+    "show_output",
+    "If true, a failure shows the conditions' messages and the values found, secrets included.",
+);
+
+/// Each write-only argument, and the key of `cluster` that it stands in for.
+const STAND_INS: [(Field<String>, &str); 2] = [(TOKEN_WO, "token"), (CLIENT_KEY_WO, "client_key")];
+
+/// Where `kubectl apply` keeps a copy of a Secret's data.
+const APPLIED_COPY: &[u8] =
+    br#"{"metadata": {"annotations": {"kubectl.kubernetes.io/last-applied-configuration": 0}}}"#;
+
+/// Another version of the same group leads to the same object.
+pub fn target(block: &Value) -> Value {
+    let group =
+        API_VERSION.read(block).ok().flatten().map_or(Value::UNKNOWN, |api| api.group.into());
+    let place = [KIND_NAME.of(block), NAMESPACE.of(block), NAME.of(block), SELECTOR.of(block)];
+    let cluster = config::location(&kubernetes::KEYS, CLUSTER.of(block));
+    let target = Value::from_iter([cluster, group].into_iter().chain(place.into_iter().cloned()));
+    capture::target(block, absent::target(&ABSENT, block, target))
+}
+
+pub fn validate(block: &Value) -> Result<(), Diagnostic> {
+    CLUSTER.read(block)?;
+    for (argument, key) in STAND_INS {
+        if is_set(argument.of(block)) && Config(CLUSTER.of(block)).text(key).is_some() {
+            return Err(argument.invalid(format!("Set it or \"{key}\" in \"cluster\", not both.")));
+        }
+    }
+    let (name, selector) = (NAME.of(block), SELECTOR.of(block));
+    if is_set(name) && is_set(selector) {
+        return Err(SELECTOR.invalid("Set it or \"name\", not both."));
+    }
+    if name.is_null() && selector.is_null() {
+        return Err(NAME.invalid("Set it or \"selector\". selector = \"\" matches every object."));
+    }
+    let has_entries = |value: &Value| value.children().any(|entry| !entry.is_null());
+    let expects = [CONDITIONS.of(block), FIELDS.of(block), SAME.of(block), CAPTURE.of(block)];
+    if ABSENT.read(block)? == Some(true)
+        && (expects.into_iter().any(has_entries) || is_set(CONDITIONS.of(block)))
+    {
+        return Err(ABSENT.invalid(
+            "What is gone has no status. Remove \"conditions\", \"fields\", \"same\" and \"capture\".",
+        ));
+    }
+    if is_set(selector) && has_entries(CAPTURE.of(block)) {
+        return Err(CAPTURE.invalid("It reads one object. Use \"name\" in place of \"selector\"."));
+    }
+    refuse_secret_data(block)
+}
+
+fn refuse_secret_data(block: &Value) -> Result<(), Diagnostic> {
+    let is_secret = API_VERSION.of(block).as_str() == Some("v1")
+        && KIND_NAME.of(block).as_str() == Some("Secret");
+    let leads_to_data = |path: JsonPath| {
+        let copy = Json::parse(APPLIED_COPY, "", "").map(|secret| secret.find(&path));
+        path.may_start_with("data") || copy.into_iter().flatten().any(|found| found.is_some())
+    };
+    let mut paths = CAPTURE.of(block).children().filter_map(|path| path.as_str()?.parse().ok());
+    if is_secret && paths.any(leads_to_data) {
+        return Err(CAPTURE.invalid(
+            "\"captured\" is not sensitive, so it cannot hold a Secret's data. Wait for the Secret \
+             here, and read it with data \"kubernetes_secret_v1\" and a depends_on for the gate.",
+        ));
+    }
+    Ok(())
+}
+
+pub fn warn(block: &Value) -> Vec<Diagnostic> {
+    let cluster = Config(CLUSTER.of(block));
+    let has_credentials = is_set(TOKEN_WO.of(block))
+        || ["token", "password", "client_certificate"]
+            .iter()
+            .any(|key| cluster.text(key).is_some());
+    let is_idle = has_credentials && cluster.section("exec").text("command").is_some();
+    let detail = "The plugin runs only if there is no token, password or client certificate. Remove \
+                  one of the two.";
+    let warning = || Diagnostic::warning("\"exec\" has no effect", detail).at(CLUSTER.name());
+    Vec::from_iter(is_idle.then(warning))
+}
+
+pub fn settings(block: &Value) -> Result<Settings, Diagnostic> {
+    let mut settings = Settings::read(Config(CLUSTER.of(block)));
+    if let Some(token) = TOKEN_WO.read(block)?.filter(|token| !token.is_empty()) {
+        settings.set_token(TOKEN_WO.name(), token);
+    }
+    if let Some(key) = CLIENT_KEY_WO.read(block)?.filter(|key| !key.is_empty()) {
+        settings.set_client_key(CLIENT_KEY_WO.name(), key);
+    }
+    Ok(settings)
+}
+
+/// An unknown value may yet turn out to be null.
+fn is_set(value: &Value) -> bool {
+    !value.is_null() && !value.is_unknown()
+}

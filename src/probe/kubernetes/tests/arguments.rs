@@ -1,0 +1,85 @@
+use super::*;
+use crate::probe::trial::validate;
+use crate::value::Canonical;
+
+#[test]
+fn mistakes_are_refused_at_validate() {
+    let secret = |path| json!({"api_version": "v1", "kind": "Secret", "capture": {"a": path}});
+    let last_applied = "metadata.annotations[\"kubectl.kubernetes.io/last-applied-configuration\"]";
+    for (arguments, phrase) in [
+        (json!({"cluster": "a-secret"}), "It must be an object"),
+        (json!({"cluster": {"config_pth": "a-secret"}}), "much like \"config_path\""),
+        (json!({"cluster": {"a-secret": "x", "host": "?"}}), "the kubernetes probe does not know"),
+        (json!({"cluster": {"host": "https://"}}), "\"host\" must be a URL"),
+        (json!({"cluster": {"exec": {"command": "a-secret"}}}), "needs \"api_version\""),
+        (json!({"cluster": {"config_path": "a", "config_paths": ["b"]}}), "not both"),
+        (json!({"cluster": {"token": "a-secret"}, "token_wo": "b-secret"}), "not both"),
+        (json!({"api_version": "apps"}), "It must be an apiVersion"),
+        (json!({"api_version": "apps/v1/../x"}), "It must be an apiVersion"),
+        (json!({"kind": "deployments.apps"}), "It must be a kind"),
+        (json!({"name": "pod/exec"}), "It must be one name"),
+        (json!({"name": "web\n"}), "It must be one name"),
+        (json!({"namespace": ""}), "It must be one name"),
+        (json!({"name": null}), "Set it or \"selector\""),
+        (json!({"selector": "a=b"}), "not both"),
+        (json!({"name": null, "selector": "", "capture": {"a": "b"}}), "It reads one object"),
+        (json!({"absent": true, "capture": {"a": "b"}}), "What is gone has no status"),
+        (json!({"absent": true, "conditions": {}}), "What is gone has no status"),
+        (json!({"conditions": {"Ready": null}}), "No entry may be null"),
+        (json!({"same": {"a": "b..c", "d": "?"}}), "is not a path"),
+        (json!({"fail_on": {"a": []}}), "at least one value"),
+        (secret("data.password"), "kubernetes_secret_v1"),
+        (secret("*.password"), "kubernetes_secret_v1"),
+        (secret("metadata"), "kubernetes_secret_v1"),
+        (secret(last_applied), "kubernetes_secret_v1"),
+    ] {
+        validate(&KIND, block(arguments)).failed().says(phrase).never_says("-secret");
+    }
+    validate(&KIND, block(secret("metadata.uid"))).succeeded();
+}
+
+#[test]
+fn whatever_is_unknown_may_turn_out_well() {
+    for attribute in KIND.block.block.attributes {
+        validate(&KIND, block(json!({attribute.name: "?"}))).succeeded();
+    }
+}
+
+#[test]
+fn a_plugin_that_would_never_run_is_warned_of() {
+    let cluster = json!({"exec": {"api_version": "v1", "command": "aws"}});
+    validate(&KIND, block(json!({"cluster": cluster}))).succeeded().never_says("exec");
+    let warning = validate(&KIND, block(json!({"cluster": cluster, "token_wo": "a"})));
+    warning.succeeded().says("\"exec\" has no effect");
+}
+
+#[test]
+fn the_target_is_where_to_look_and_not_how() {
+    let target = |more| {
+        let block = with(block(json!({"cluster": {"host": "https://a"}})), more);
+        Canonical::new(&(KIND.target)(&literal(block)), &[]).hash()
+    };
+    let before = target(json!({}));
+    for same in [
+        json!({"cluster": {"host": "https://a", "token": "?", "exec": "?", "config_path": null}}),
+        json!({"cluster": {"host": "https://a", "cluster_ca_certificate": "rotated"}}),
+        json!({"api_version": "test.io/v2", "absent": false, "capture": {}, "token_wo": "a"}),
+        json!({"conditions": {"Ready": "True"}, "show_output": true}),
+    ] {
+        assert_eq!(target(same.clone()), before, "{same}");
+    }
+    for other in [
+        json!({"cluster": {"host": "https://b"}}),
+        json!({"cluster": {"host": "https://a", "config_context": "b"}}),
+        json!({"cluster": "?"}),
+        json!({"api_version": "other.io/v1"}),
+        json!({"api_version": "?"}),
+        json!({"kind": "Gadget"}),
+        json!({"namespace": "b"}),
+        json!({"name": null, "selector": "w"}),
+        json!({"absent": true}),
+        json!({"capture": {"a": "b"}}),
+    ] {
+        assert_ne!(target(other.clone()), before, "{other}");
+    }
+}

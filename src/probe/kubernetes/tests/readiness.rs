@@ -1,0 +1,139 @@
+use super::*;
+
+/// Checks a ready object's outcome after each change to its `spec` and `status`.
+#[track_caller]
+fn assert_outcomes(api_version: &str, kind: &str, ready: Value, cases: &[(Value, &str)]) {
+    let arguments = json!({"api_version": api_version, "kind": kind});
+    assert_eq!(outcome(arguments.clone(), &ready), "ready");
+    for (changes, expected) in cases {
+        let mut object = ready.clone();
+        for (pointer, value) in changes.as_object().unwrap() {
+            *object.pointer_mut(pointer).unwrap() = value.clone();
+        }
+        assert_eq!(outcome(arguments.clone(), &object), *expected, "{changes}");
+    }
+}
+
+#[test]
+fn a_deployment_is_ready_when_its_rollout_is_over() {
+    let ready = json!({
+        "metadata": {"generation": 1},
+        "spec": {"replicas": 3, "progressDeadlineSeconds": 600},
+        "status": {
+            "observedGeneration": 1, "replicas": 3, "updatedReplicas": 3, "readyReplicas": 3,
+            "availableReplicas": 3,
+            "conditions": [
+                {"type": "Progressing", "status": "True", "reason": "NewReplicaSetAvailable"},
+                {"type": "Available", "status": "True"},
+            ],
+        },
+    });
+    let reason = "/status/conditions/0/reason";
+    let cases = [
+        (json!({"/status": {}, "/spec/replicas": 0}), "its controller has not seen it"),
+        (json!({"/status/updatedReplicas": 1}), "1 of 3 replicas are updated"),
+        (json!({"/status/replicas": 4}), "it has 4 replicas, and wants 3"),
+        (json!({"/status/readyReplicas": null}), "0 of 3 replicas are ready"),
+        (json!({"/status/availableReplicas": 2}), "2 of 3 replicas are available"),
+        (json!({reason: "DeploymentPaused"}), "its rollout has not finished (DeploymentPaused)"),
+        (json!({reason: null, "/spec/progressDeadlineSeconds": i32::MAX}), "ready"),
+        (json!({"/status/conditions/1/status": "False"}), "its Available condition is False"),
+        (
+            json!({reason: "ProgressDeadlineExceeded"}),
+            "!its rollout has stalled (ProgressDeadlineExceeded)",
+        ),
+        (
+            json!({reason: "ProgressDeadlineExceeded", "/metadata/generation": 2}),
+            "its status is about generation 1, and the object is at 2",
+        ),
+    ];
+    assert_outcomes("apps/v1", "Deployment", ready, &cases);
+}
+
+#[test]
+fn a_stateful_set_is_updated_as_far_as_its_strategy_goes() {
+    let ready = json!({
+        "spec": {"replicas": 3, "updateStrategy": {"type": "RollingUpdate", "rollingUpdate": null}},
+        "status": {"observedGeneration": 1, "replicas": 3, "readyReplicas": 3, "updatedReplicas": 3},
+    });
+    let (updated, rolling) = ("/status/updatedReplicas", "/spec/updateStrategy/rollingUpdate");
+    let cases = [
+        (json!({"/status/readyReplicas": 2}), "2 of 3 replicas are ready"),
+        (json!({updated: 1}), "1 of 3 replicas are updated"),
+        (json!({updated: 1, rolling: {"partition": 2}}), "ready"),
+        (json!({updated: 0, "/spec/updateStrategy/type": "OnDelete"}), "ready"),
+    ];
+    assert_outcomes("apps/v1", "StatefulSet", ready, &cases);
+}
+
+#[test]
+fn a_daemon_set_needs_a_new_pod_on_every_node() {
+    let ready = json!({"status": {
+        "observedGeneration": 1, "desiredNumberScheduled": 2, "currentNumberScheduled": 2,
+        "updatedNumberScheduled": 2, "numberReady": 2, "numberAvailable": 2,
+    }});
+    let cases = [
+        (json!({"/status": {"desiredNumberScheduled": 0}}), "its controller has not seen it"),
+        (json!({"/status/updatedNumberScheduled": 1}), "1 of 2 replicas are updated"),
+        (json!({"/status/numberAvailable": 1}), "1 of 2 replicas are available"),
+    ];
+    assert_outcomes("apps/v1", "DaemonSet", ready, &cases);
+}
+
+#[test]
+fn a_job_must_complete() {
+    let ready = json!({"status": {"conditions": [{"type": "Complete", "status": "True"}]}});
+    let failed = json!({"type": "Failed", "status": "True", "reason": "BackoffLimitExceeded"});
+    let cases = [
+        (
+            json!({"/status": {"active": 1, "failed": 2}}),
+            "it has not finished: 1 active, 0 succeeded and 2 failed",
+        ),
+        (json!({"/status/conditions/0": failed}), "!it has failed (BackoffLimitExceeded)"),
+    ];
+    assert_outcomes("batch/v1", "Job", ready, &cases);
+}
+
+#[test]
+fn a_pod_is_ready_or_has_succeeded() {
+    let ready = json!({"status": {
+        "phase": "Running", "conditions": [{"type": "Ready", "status": "True"}],
+        "containerStatuses": [{"state": {}}],
+    }});
+    let (status, state) = ("/status/conditions/0/status", "/status/containerStatuses/0/state");
+    let cases = [
+        (json!({"/status/phase": "Succeeded", status: "False"}), "ready"),
+        (json!({"/status/phase": "Failed"}), "it is Failed"),
+        (
+            json!({status: "False", state: {"waiting": {"reason": "CrashLoopBackOff"}}}),
+            "its Ready condition is False: CrashLoopBackOff",
+        ),
+    ];
+    assert_outcomes("v1", "Pod", ready, &cases);
+}
+
+#[test]
+fn claims_and_load_balancers_need_what_they_ask_for() {
+    let pending = [(json!({"/status/phase": "Pending"}), "it is Pending")];
+    assert_outcomes("v1", "PersistentVolumeClaim", json!({"status": {"phase": "Bound"}}), &pending);
+
+    let balancer = json!({"ingress": [{"hostname": "lb.test"}]});
+    let ready = json!({"spec": {"type": "LoadBalancer"}, "status": {"loadBalancer": balancer}});
+    let cases = [
+        (json!({"/status/loadBalancer": {}}), "its load balancer has no address"),
+        (json!({"/status/loadBalancer": {}, "/spec/type": "ClusterIP"}), "ready"),
+    ];
+    assert_outcomes("v1", "Service", ready, &cases);
+}
+
+#[test]
+fn only_a_built_in_kind_passes_by_existing() {
+    let programmed = json!({"status": {"conditions": [{"type": "Programmed", "status": "True"}]}});
+    let of = |api: &str, kind: &str| judge(json!({"api_version": api, "kind": kind}), &programmed);
+    assert_eq!(of("v1", "ConfigMap").and(of("networking.k8s.io/v1", "Ingress")), Ok(()));
+    for (api, kind) in [("gateway.networking.k8s.io/v1", "Gateway"), ("knative.dev/v1", "Service")]
+    {
+        let cure = of(api, kind).unwrap_err().cure.unwrap();
+        assert!(cure.contains("conditions = { Programmed = \"True\" }"), "{cure}");
+    }
+}
