@@ -5,16 +5,21 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use http_body_util::{BodyExt, Full};
+use hyper::client::conn::http1;
 use hyper_util::rt::TokioIo;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, RootCertStore};
 use serde_json::Value;
 use tokio::net::TcpStream;
+use tokio::runtime::Runtime;
 use tokio_rustls::TlsConnector;
 
 use super::ADMIN_TOKEN;
 use crate::tls::crypto;
+
+type Connection = http1::SendRequest<Full<Bytes>>;
+type Outcome<T> = Result<T, Box<dyn Error>>;
 
 /// Its methods block, so they are not for use inside an async runtime.
 #[derive(Clone)]
@@ -48,6 +53,17 @@ impl Api {
         self.change("POST", collection, Some(object))
     }
 
+    /// Like [`Api::create`] for many, over one connection.
+    pub fn create_all(&self, collection: &str, objects: impl Iterator<Item = Value>) {
+        runtime().block_on(async {
+            let mut connection = self.connect().await.unwrap();
+            for object in objects {
+                let created = exchange(&mut connection, "POST", collection, Some(&object)).await;
+                assert_eq!(created.unwrap().0, 201);
+            }
+        });
+    }
+
     /// Merges `changes` into an object, or into its `/status`.
     #[track_caller]
     pub fn patch(&self, path: &str, changes: &Value) -> Value {
@@ -67,31 +83,41 @@ impl Api {
     }
 
     /// The status and body of the answer, whatever they are.
-    pub fn attempt(
-        &self,
-        method: &str,
-        path: &str,
-        body: Option<&Value>,
-    ) -> Result<(u16, Value), Box<dyn Error>> {
-        let format = if method == "PATCH" { "merge-patch+json" } else { "json" };
-        let request = http::Request::builder()
-            .method(method)
-            .uri(path)
-            .header("host", "127.0.0.1")
-            .header("authorization", format!("Bearer {ADMIN_TOKEN}"))
-            .header("content-type", format!("application/{format}"))
-            .body(Full::<Bytes>::from(body.map(Value::to_string).unwrap_or_default()))?;
-        tokio::runtime::Builder::new_current_thread().enable_io().build()?.block_on(async {
-            let stream = TcpStream::connect(("127.0.0.1", self.port)).await?;
-            stream.set_nodelay(true)?;
-            let stream = self.tls.connect("127.0.0.1".try_into()?, stream).await?;
-            let (mut sender, connection) =
-                hyper::client::conn::http1::handshake(TokioIo::new(stream)).await?;
-            tokio::spawn(connection);
-            let (head, body) = sender.send_request(request).await?.into_parts();
-            let body = body.collect().await?.to_bytes();
-            let text = |_| String::from_utf8_lossy(&body).into();
-            Ok((head.status.as_u16(), serde_json::from_slice(&body).unwrap_or_else(text)))
-        })
+    pub fn attempt(&self, method: &str, path: &str, body: Option<&Value>) -> Outcome<(u16, Value)> {
+        runtime().block_on(async { exchange(&mut self.connect().await?, method, path, body).await })
     }
+
+    async fn connect(&self) -> Outcome<Connection> {
+        let stream = TcpStream::connect(("127.0.0.1", self.port)).await?;
+        stream.set_nodelay(true)?;
+        let stream = self.tls.connect("127.0.0.1".try_into()?, stream).await?;
+        let (connection, driver) = http1::handshake(TokioIo::new(stream)).await?;
+        tokio::spawn(driver);
+        Ok(connection)
+    }
+}
+
+async fn exchange(
+    connection: &mut Connection,
+    method: &str,
+    path: &str,
+    body: Option<&Value>,
+) -> Outcome<(u16, Value)> {
+    let format = if method == "PATCH" { "merge-patch+json" } else { "json" };
+    let request = http::Request::builder()
+        .method(method)
+        .uri(path)
+        .header("host", "127.0.0.1")
+        .header("authorization", format!("Bearer {ADMIN_TOKEN}"))
+        .header("content-type", format!("application/{format}"))
+        .body(body.map(Value::to_string).unwrap_or_default().into())?;
+    connection.ready().await?;
+    let (head, body) = connection.send_request(request).await?.into_parts();
+    let body = body.collect().await?.to_bytes();
+    let text = |_| String::from_utf8_lossy(&body).into();
+    Ok((head.status.as_u16(), serde_json::from_slice(&body).unwrap_or_else(text)))
+}
+
+fn runtime() -> Runtime {
+    tokio::runtime::Builder::new_current_thread().enable_io().build().unwrap()
 }

@@ -1,0 +1,100 @@
+# A controller makes a load balancer for each Ingress. It must outlive them, or they are never
+# released. The guard holds it, and the cluster under it, until they are gone.
+#
+# Apply on a scratch cluster, and answer for the controller:
+#
+#   kubectl -n default create service loadbalancer shop --tcp 80
+#   kubectl -n default label service shop app.kubernetes.io/managed-by=edge
+#
+# Then destroy, or apply with -var cluster_name=green. It waits until you delete that Service.
+
+terraform {
+  required_providers {
+    kubernetes = { source = "registry.terraform.io/hashicorp/kubernetes" }
+    trigger    = { source = "localhost/local/trigger" }
+  }
+}
+
+variable "kubeconfig" {
+  type = string
+}
+
+provider "kubernetes" {
+  config_path = var.kubeconfig
+}
+
+variable "cluster_name" {
+  type    = string
+  default = "blue"
+}
+
+# Stands for a managed cluster, whose address is unknown while it is being replaced.
+resource "terraform_data" "cluster" {
+  triggers_replace = var.cluster_name
+  input            = { config_path = var.kubeconfig }
+}
+
+resource "kubernetes_deployment_v1" "controller" {
+  wait_for_rollout = false
+
+  metadata {
+    namespace = "default"
+    name      = "edge"
+  }
+
+  spec {
+    selector {
+      match_labels = { app = "edge" }
+    }
+
+    template {
+      metadata {
+        labels = { app = "edge" }
+      }
+
+      spec {
+        container {
+          name  = "edge"
+          image = "registry.example/edge"
+        }
+      }
+    }
+  }
+
+  lifecycle {
+    replace_triggered_by = [terraform_data.cluster.id]
+  }
+}
+
+# It goes by the settings of its last apply, so it asks the old cluster.
+resource "trigger_guard" "load_balancers" {
+  protects = kubernetes_deployment_v1.controller.metadata[0].uid
+
+  kubernetes {
+    cluster     = terraform_data.cluster.output
+    api_version = "v1"
+    kind        = "Service"
+    selector    = "app.kubernetes.io/managed-by=edge"
+    absent      = true
+  }
+}
+
+resource "kubernetes_ingress_v1" "shop" {
+  # So it is deleted before the guard starts to wait.
+  depends_on = [trigger_guard.load_balancers]
+
+  metadata {
+    namespace = "default"
+    name      = "shop"
+  }
+
+  spec {
+    rule {
+      host = "shop.example"
+    }
+  }
+
+  lifecycle {
+    replace_triggered_by = [terraform_data.cluster.id]
+  }
+}
