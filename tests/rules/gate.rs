@@ -141,7 +141,7 @@ fn a_mistyped_argument_is_refused_at_validate() {
     for (body, advice) in [
         ("timeout = \"10\"", "such as \"500ms\""),
         ("interval = \"0s\"", "longer than zero"),
-        ("stable_for = \"1h\"", "shorter than \"timeout\""),
+        ("stable_for = \"1h\"\nfile { path = \"ready\" }", "shorter than \"timeout\""),
         ("require = [\"a b\"]", "is not a path"),
         ("tcp { address = \"db\" }", "HOST:PORT"),
         ("http { url = \"host/up\" }", "must be a URL"),
@@ -156,7 +156,7 @@ fn a_mistyped_argument_is_refused_at_validate() {
 }
 
 #[test]
-fn the_name_in_the_registrys_sidebar_is_put_right() {
+fn the_name_in_the_registrys_sidebar_is_the_same_gate() {
     let project = Project::new(
         r#"resource "trigger_module_gate" "g" {
           upstream = { id = 1 }
@@ -164,7 +164,7 @@ fn the_name_in_the_registrys_sidebar_is_put_right() {
         }
         output "id" { value = trigger_module_gate.g.upstream.id }"#,
     );
-    for refusal in [project.validate_fails(), project.plan_fails()] {
-        refusal.says(r#"resource "module_gate" "NAME" { provider = trigger"#);
-    }
+    project.apply_fails().says("Timed out waiting for the gate");
+    project.set_file("ready", true).apply();
+    assert_eq!(project.output("id"), 1);
 }

@@ -24,7 +24,9 @@ fn editing_the_period_rotates_only_what_it_makes_due() {
     project.edit("30d", "720h").plan().does(ONLY_EDITS);
     project.edit("720h", "20d").apply();
     assert_saved(&project, 1, "2026-01-21T00:00:00Z");
-    project.edit("20d", "7d").plan().does(ROTATES);
+    project.edit("20d", "7d").plan().does(ONLY_EDITS).says("the next apply rotates");
+    project.apply_saved();
+    project.plan().does(ROTATES);
     project.configure(&main_tf("")).apply();
     assert!(project.state("trigger_rotation.r")["due_at"].is_null());
 }

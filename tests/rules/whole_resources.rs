@@ -1,5 +1,6 @@
 //! Whole resources as values. `tests/real_providers` has the same under the AWS provider.
 
+use support::Action::Update;
 use support::json;
 
 use crate::{FIRES, Project, trigger};
@@ -7,7 +8,7 @@ use crate::{FIRES, Project, trigger};
 const TAGS: &str = "variable \"tags\" {\ntype = map(string)\ndefault = null\n}\n";
 
 #[test]
-fn a_refresh_that_empties_null_tags_plans_nothing() {
+fn a_refresh_that_empties_null_tags_fires_nothing() {
     let project = Project::applied(&format!(
         r#"{}{TAGS}
         locals {{ role = {{ id = "app", tags = var.tags, tags_all = var.tags }} }}
@@ -26,7 +27,8 @@ fn a_refresh_that_empties_null_tags_plans_nothing() {
         resource "trigger_rotation" "r" {{ triggers = local.role }}"#,
         trigger("triggers = local.role")
     ));
-    project.set("tags", json!({})).plan().does_nothing();
+    // A rollout delivers its value, so it counts every difference.
+    project.set("tags", json!({})).plan().does(&[("trigger_rollout.r", Update)]);
     project.set("tags", json!({"team": "a"})).plan_fails().says("The guard denies this");
 }
 
@@ -64,7 +66,8 @@ fn an_ignored_tag_does_not_fire_when_it_is_the_first() {
 }
 
 #[test]
-fn outside_a_resource_empty_is_still_not_null() {
+fn outside_a_resource_too_a_null_may_become_empty() {
     let project = Project::applied(&(trigger("triggers = { tags = var.tags }") + TAGS));
-    project.set("tags", json!({})).plan().replaces(FIRES);
+    project.set("tags", json!({})).plan().does_nothing();
+    project.set("tags", json!({"team": ""})).plan().replaces(FIRES);
 }
