@@ -136,6 +136,13 @@ fn gates_that_take_every_slot_say_so() {
 }
 
 #[test]
+fn a_gate_that_stays_shut_waits_for_its_timeout_and_no_longer() {
+    let project = Project::new(&gate("timeout = \"10m\"\nfile { path = \"never\" }"));
+    project.apply_fails().says("Timed out waiting for the gate");
+    assert_eq!(project.waited().as_secs(), 600);
+}
+
+#[test]
 fn a_mistyped_argument_is_refused_at_validate() {
     let project = Project::new(&gate(""));
     for (body, advice) in [

@@ -2,10 +2,12 @@
 
 #![allow(clippy::disallowed_methods, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
+mod conformance;
 mod driver;
 mod gate;
 mod guard;
 mod mishaps;
+mod model;
 mod probe_data;
 mod receipt;
 mod recheck;
@@ -15,6 +17,7 @@ mod rotation;
 mod settings;
 #[path = "../setups/mod.rs"]
 mod setups;
+mod snapshot;
 mod whole_resources;
 
 use driver::Project;

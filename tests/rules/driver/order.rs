@@ -28,7 +28,7 @@ pub fn steps(plan: &Plan) -> (Vec<Step<'_>>, Graph) {
     for change in plan.changes.iter().filter(|change| change.verb != Verb::Keep) {
         let address = &change.address;
         // Even a deposed object goes by the current one's record, and has none if that is gone.
-        let current = plan.state.objects.get(&address.current()).filter(|_| !address.is_data());
+        let current = plan.state.objects.get(&address.current());
         let recorded = current.map(|current| &current.dependencies);
         let deposes = (change.verb == Verb::Replace && change.create_before_destroy)
             .then(|| plan.state.deposed_address(address));
@@ -71,6 +71,7 @@ impl Step<'_> {
         match (&self.doomed, &other.doomed) {
             (None, None) => self.configured.contains(&others.resource),
             (Some(_), Some(_)) => is_needed_by_other,
+            _ if own.is_data() || others.is_data() => false,
             (None, Some(_)) => are_related && !other.destroys_last,
             (Some(_), None) => are_related && self.destroys_last,
         }

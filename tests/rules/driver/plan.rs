@@ -79,6 +79,7 @@ async fn ordinary(
     let resources = Vec::from_iter(
         resources.filter(|one| options.targets_some_of(&one.name) || is_needed(&one.name)),
     );
+    // Terraform 1.15 also takes in the deposed dependents of a target. The other CLIs do not.
     let leftovers = state.objects.keys().filter(|address| {
         (address.deposed.is_some() || config.resource(&address.resource).is_none())
             && options.targets_object(address)
