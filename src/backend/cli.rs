@@ -11,6 +11,7 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{ChildStdout, Command};
 
 use super::config::Key;
+use super::sign_in::SignIns;
 use super::state::{self, MAX_OUTPUTS_BYTES, Outline, RawOutput, outputs_too_large};
 use super::{Backend, Reading, Request, Resources, Snapshot, Source, named};
 use crate::verdict::{Shut, Verdict};
@@ -59,7 +60,7 @@ impl Source for CliState {
         format!("in {}{}", self.dir.display(), workspace.unwrap_or_default())
     }
 
-    async fn read(&mut self) -> Verdict<Reading> {
+    async fn read(&mut self, _: &SignIns) -> Verdict<Reading> {
         if !self.has_workspace().await? {
             return Ok(Reading::Missing);
         }
@@ -70,7 +71,7 @@ impl Source for CliState {
         Ok(Reading::Found(Arc::new(Snapshot::new(outputs, Resources::Unseen)?)))
     }
 
-    async fn read_whole(&mut self) -> Verdict<Reading> {
+    async fn read_whole(&mut self, _: &SignIns) -> Verdict<Reading> {
         if !self.has_workspace().await? {
             return Ok(Reading::Missing);
         }

@@ -9,6 +9,7 @@ use reqwest::header::{AUTHORIZATION, ETAG, HeaderMap, HeaderName, HeaderValue, I
 use reqwest::{StatusCode, Url};
 
 use super::config::{Config, Key};
+use super::sign_in::SignIns;
 use super::state::StateReader;
 use super::{Backend, Reading, Request, Snapshot, Source, service};
 use crate::net::{self, Purpose, TlsOptions};
@@ -120,7 +121,7 @@ impl Source for HttpState {
         format!("at {}", net::redact(&self.address))
     }
 
-    async fn read(&mut self) -> Verdict<Reading> {
+    async fn read(&mut self, _: &SignIns) -> Verdict<Reading> {
         let mut headers = self.headers.clone();
         // Not If-Modified-Since: it cannot see a second write within the same second.
         headers.extend(self.last.as_ref().map(|(etag, _)| (IF_NONE_MATCH, etag.clone())));

@@ -12,6 +12,7 @@ use bytes::Bytes;
 use futures_util::stream;
 
 use super::config::{Config, Key};
+use super::sign_in::SignIns;
 use super::state::StateReader;
 use super::{Backend, Reading, Request, Source, passing};
 use crate::blocking::Lanes;
@@ -67,7 +68,7 @@ impl Source for LocalState {
         self.path.display().to_string()
     }
 
-    async fn read(&mut self) -> Verdict<Reading> {
+    async fn read(&mut self, _: &SignIns) -> Verdict<Reading> {
         let path = self.path.clone();
         let file = match FILE_CALLS.run(move || StateFile::open(path)).await {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Reading::Missing),

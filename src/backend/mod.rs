@@ -2,26 +2,30 @@
 
 pub mod aws;
 mod azure;
-mod backoff;
 mod cli;
 pub mod cli_config;
 mod gcs;
 mod hcp;
 mod http;
 mod local;
+mod metadata;
 mod object;
+mod reader;
 mod s3;
 mod service;
+mod sign_in;
 mod signing;
 pub mod state;
+mod store;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+pub(crate) use reader::{Extent, Reader};
 pub use state::{Resources, Snapshot};
 
-use self::backoff::Backoff;
+use self::sign_in::SignIns;
 use crate::config::{self, Config, Key, Owner};
 use crate::value::Value;
 use crate::verdict::{Shut, Verdict};
@@ -70,16 +74,16 @@ pub(crate) enum Reading {
 
 /// One state. It remembers what it last read, to avoid downloading it again.
 #[async_trait]
-pub(crate) trait Source: Send {
+trait Source: Send {
     /// Where the state is, fit to show.
     fn location(&self) -> String;
 
-    /// Reads the outputs, and the resources too if they come with them.
-    async fn read(&mut self) -> Verdict<Reading>;
+    /// Reads [`Extent::Outputs`].
+    async fn read(&mut self, sign_ins: &SignIns) -> Verdict<Reading>;
 
-    /// Reads the resources for certain, which may take more time or more permissions.
-    async fn read_whole(&mut self) -> Verdict<Reading> {
-        self.read().await
+    /// Reads [`Extent::Whole`].
+    async fn read_whole(&mut self, sign_ins: &SignIns) -> Verdict<Reading> {
+        self.read(sign_ins).await
     }
 }
 
@@ -99,9 +103,9 @@ impl Backend {
         Value::List(vec![self.name.into(), config::location(self.keys, config), workspace])
     }
 
-    pub fn open(&self, request: &Request<'_>) -> Result<Box<dyn Source>, String> {
+    pub fn open(&self, request: &Request<'_>) -> Result<Reader, String> {
         self.check(request.config, request.workspace)?;
-        Ok(Box::new(Backoff::new((self.open)(request)?)))
+        (self.open)(request).map(Reader::new)
     }
 }
 

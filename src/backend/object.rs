@@ -1,35 +1,24 @@
 //! What S3, Google Cloud Storage and Azure Blob Storage have in common.
 
-use std::sync::Arc;
-
-use async_trait::async_trait;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use reqwest::header::{ETAG, HeaderMap, HeaderValue, IF_NONE_MATCH};
+use reqwest::header::{ETAG, HeaderMap, IF_NONE_MATCH};
 use reqwest::{Response, StatusCode, Url};
 
 use super::service::{self, Refusal};
 use super::state::StateReader;
-use super::{Reading, Request, Snapshot, Source};
+use super::store::{Fetched, Session};
 use crate::verdict::{Shut, Verdict};
 
 /// What all three stores want escaped in a path.
 const RESERVED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
 
-/// The settings of one state in one object store.
-pub trait Cloud: Send + Sync + 'static {
-    type Session: Session;
-
-    /// Signs in.
-    fn connect(&self) -> impl Future<Output = Verdict<Self::Session>> + Send;
-}
-
-/// Access to that state, until the credentials expire.
-pub trait Session: Send + Sync {
+/// Access to a state in an object store.
+pub trait Object: Send + Sync {
     /// Asks for the state, and gives the answer whatever its status.
     fn get_state(&self, headers: HeaderMap) -> impl Future<Output = Verdict<Response>> + Send;
 
-    fn is_locked(&self) -> impl Future<Output = Verdict<bool>> + Send;
+    fn has_lock(&self) -> impl Future<Output = Verdict<bool>> + Send;
 
     /// Words a refusal, with a cure if this store has one for it.
     fn explain(&self, refusal: Refusal) -> Shut {
@@ -37,89 +26,43 @@ pub trait Session: Send + Sync {
     }
 }
 
-/// A state in an object store.
-pub struct ObjectState<C: Cloud> {
-    cloud: C,
-    location: String,
-    ignore_lock: bool,
-    session: Option<C::Session>,
-    reader: StateReader,
-    last: Option<(HeaderValue, Arc<Snapshot>)>,
-}
-
-impl<C: Cloud> ObjectState<C> {
-    pub fn open(request: &Request<'_>, location: String, cloud: C) -> Box<dyn Source> {
-        Box::new(Self {
-            cloud,
-            location,
-            ignore_lock: request.ignore_lock,
-            session: None,
-            reader: StateReader::default(),
-            last: None,
-        })
+impl<O: Object> Session for O {
+    async fn is_locked(&self) -> Verdict<bool> {
+        self.has_lock().await
     }
 
-    async fn read_from(&mut self, session: &C::Session) -> Verdict<Reading> {
-        if !self.ignore_lock && session.is_locked().await? {
-            return Ok(Reading::Locked);
-        }
-        let unless = self.last.as_ref().map(|(etag, _)| (IF_NONE_MATCH, etag.clone()));
-        let response = session.get_state(HeaderMap::from_iter(unless)).await?;
-        match (response.status(), &self.last) {
-            (StatusCode::OK, _) => {}
-            (StatusCode::NOT_MODIFIED, Some((_, snapshot))) => {
-                return Ok(Reading::Found(Arc::clone(snapshot)));
+    async fn fetch(&self, known: Option<&str>, reader: &mut StateReader) -> Verdict<Fetched> {
+        let unless = known.and_then(|etag| Some((IF_NONE_MATCH, etag.parse().ok()?)));
+        let response = self.get_state(HeaderMap::from_iter(unless)).await?;
+        match response.status() {
+            StatusCode::OK => {
+                let etag = service::header(&response, ETAG.as_str());
+                Ok(Fetched::New(reader.read(service::chunks(response)).await?, etag))
             }
-            (StatusCode::NOT_FOUND, _) => return not_found(Refusal::read(response).await),
-            _ => return Err(session.explain(Refusal::read(response).await)),
-        }
-        let etag = response.headers().get(ETAG).filter(|etag| !etag.is_empty()).cloned();
-        let reading = self.reader.read(service::chunks(response)).await?;
-        self.last = etag.zip(reading.snapshot());
-        // An apply that began meanwhile may have saved this state halfway through.
-        Ok(if !self.ignore_lock && session.is_locked().await? { Reading::Locked } else { reading })
-    }
-}
-
-#[async_trait]
-impl<C: Cloud> Source for ObjectState<C> {
-    fn location(&self) -> String {
-        self.location.clone()
-    }
-
-    async fn read(&mut self) -> Verdict<Reading> {
-        loop {
-            let (session, is_fresh) = match self.session.take() {
-                Some(session) => (session, false),
-                None => (self.cloud.connect().await?, true),
-            };
-            let verdict = self.read_from(&session).await;
-            // Credentials expire during a long wait. Only a refusal of fresh ones is final.
-            if is_fresh || !verdict.as_ref().is_err_and(Shut::is_hopeless) {
-                self.session = Some(session);
-                return verdict;
-            }
+            StatusCode::NOT_MODIFIED => Ok(Fetched::Unchanged),
+            StatusCode::NOT_FOUND => not_found(Refusal::read(response).await),
+            _ => Err(self.explain(Refusal::read(response).await)),
         }
     }
 }
 
 /// Whether the answer to a request for a lock file says that it exists. One that may not be read
 /// counts as absent: many readers are granted the state alone.
-pub async fn shows_lock_file(session: &impl Session, response: Response) -> Verdict<bool> {
+pub async fn shows_lock_file(object: &impl Object, response: Response) -> Verdict<bool> {
     if response.status().is_success() {
         return Ok(true);
     }
     let refusal = Refusal::read(response).await;
     match refusal.status {
         StatusCode::NOT_FOUND | StatusCode::FORBIDDEN if !refusal.is_passing() => Ok(false),
-        _ => Err(session.explain(refusal)),
+        _ => Err(object.explain(refusal)),
     }
 }
 
 /// Only the store's own word for a missing object counts: any web server can answer 404.
-fn not_found(refusal: Refusal) -> Verdict<Reading> {
+fn not_found(refusal: Refusal) -> Verdict<Fetched> {
     let (thing, key) = match refusal.code.as_deref() {
-        Some("NoSuchKey" | "BlobNotFound") => return Ok(Reading::Missing),
+        Some("NoSuchKey" | "BlobNotFound") => return Ok(Fetched::Missing),
         Some("NoSuchBucket") => ("bucket", "bucket"),
         Some("ContainerNotFound") => ("container", "container_name"),
         _ => {

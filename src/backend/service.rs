@@ -13,9 +13,6 @@ use crate::verdict::{Outlook, Shut, Verdict};
 
 const ERROR_BODY_LIMIT: usize = 16 << 10;
 
-/// Off the cloud, the metadata address does not refuse a connection but stays silent.
-const METADATA_TIMEOUT: Duration = Duration::from_secs(2);
-
 /// AWS sends these with HTTP 400 or 403, and its own clients try again.
 const PASSING_CODES: [&str; 13] = [
     "BandwidthLimitExceeded",
@@ -55,16 +52,6 @@ pub async fn json<T: DeserializeOwned>(request: RequestBuilder) -> Verdict<T> {
     parse(send(request).await?, net::BODY_LIMIT).await
 }
 
-/// Asks a metadata service, which may well not be there. Only its being busy is a failure.
-pub async fn try_metadata(request: RequestBuilder) -> Verdict<Option<String>> {
-    let Ok(response) = request.timeout(METADATA_TIMEOUT).send().await else { return Ok(None) };
-    match body(response, net::BODY_LIMIT).await {
-        Ok(body) => Ok(String::from_utf8(body).ok()),
-        Err(shut) if matches!(shut.outlook, Outlook::Busy(_)) => Err(shut),
-        Err(_) => Ok(None),
-    }
-}
-
 /// The JSON of a successful answer.
 pub async fn parse<T: DeserializeOwned>(response: Response, limit: usize) -> Verdict<T> {
     let body = body(response, limit).await?;
@@ -89,6 +76,12 @@ pub async fn successful(response: Response) -> Verdict<Response> {
 
 pub fn chunks(response: Response) -> impl Stream<Item = Verdict<Bytes>> + Unpin {
     net::chunks(response).map_err(worth_retrying)
+}
+
+/// A header of the answer, unless it is empty.
+pub fn header(response: &Response, name: &str) -> Option<String> {
+    let text = response.headers().get(name)?.to_str().ok();
+    text.filter(|text| !text.is_empty()).map(str::to_owned)
 }
 
 pub fn secret_headers(headers: &[(&'static str, &str)]) -> Verdict<HeaderMap> {

@@ -7,6 +7,7 @@ use reqsign_core::crypto::CryptoProvider;
 use reqsign_core::{
     CommandExecute, CommandOutput, Context, Error, FileRead, HttpSend, Result, StaticEnv,
 };
+use reqwest::header::HeaderMap;
 use ring::signature::{RSA_PKCS1_SHA256, RsaKeyPair};
 use ring::{digest, hmac, rand};
 use rustls::pki_types::PrivateKeyDer;
@@ -17,16 +18,26 @@ use crate::net::{self, Purpose, TlsOptions};
 use crate::verdict::{Outlook, Shut, Verdict};
 use crate::{environment, process, text_file};
 
+/// What a service must be sent, and reqsign leaves out.
+#[derive(Debug, Default)]
+pub struct Addition {
+    /// Picks the requests that it is for.
+    pub if_body_has: &'static str,
+    pub headers: HeaderMap,
+    /// Goes at the end of the body.
+    pub form: String,
+}
+
 /// Enough to sign a request.
 pub fn crypto() -> Context {
     Context::new().with_crypto(Host)
 }
 
 /// Enough to get credentials.
-pub fn context() -> Context {
+pub fn context(addition: Addition) -> Context {
     crypto()
         .with_env(StaticEnv { home_dir: environment::home(), envs: environment::all().collect() })
-        .with_http_send(Host)
+        .with_http_send(addition)
         .with_file_read(Host)
         .with_command_execute(Host)
 }
@@ -56,8 +67,12 @@ fn caused_by(shut: Shut) -> Error {
 #[derive(Debug)]
 struct Host;
 
-impl HttpSend for Host {
-    async fn http_send(&self, request: http::Request<Bytes>) -> Result<http::Response<Bytes>> {
+impl HttpSend for Addition {
+    async fn http_send(&self, mut request: http::Request<Bytes>) -> Result<http::Response<Bytes>> {
+        if String::from_utf8_lossy(request.body()).contains(self.if_body_has) {
+            request.headers_mut().extend(self.headers.clone());
+            request = request.map(|body| [&body, self.form.as_bytes()].concat().into());
+        }
         exchange(request).await.map(http::Response::new).map_err(caused_by)
     }
 }

@@ -5,6 +5,7 @@ use super::profiles::{self, Profile};
 use super::sts::{self, Role};
 use super::{Account, Keys, expand, login, machine};
 use crate::backend::config::{self, Config};
+use crate::backend::sign_in::SignIns;
 use crate::backend::unsupported;
 use crate::verdict::{Shut, Verdict};
 use crate::{environment, process};
@@ -15,18 +16,18 @@ const ROLE_SOURCES: [&str; 3] = ["source_profile", "credential_source", "web_ide
 const MAX_CHAIN: usize = 16;
 
 impl Account {
-    pub async fn sign_in(&self) -> Verdict<Keys> {
+    pub async fn sign_in(&self, sign_ins: &SignIns) -> Verdict<Keys> {
         let config = self.config();
-        let mut keys = first_keys(self).await?;
+        let mut keys = first_keys(self, sign_ins).await?;
         if let Some(role) = Role::from_config(config) {
-            keys = sts::assume(self, &role, &keys).await?;
+            keys = sts::assume(self, sign_ins, &role, &keys).await?;
         }
         let (allowed, forbidden) =
             (config.list("allowed_account_ids"), config.list("forbidden_account_ids"));
         if allowed.is_empty() && forbidden.is_empty() {
             return Ok(keys);
         }
-        let id = sts::account_id(self, &keys).await?;
+        let id = sts::account_id(self, sign_ins, &keys).await?;
         let objection = if forbidden.contains(&id) {
             "is in \"forbidden_account_ids\""
         } else if !allowed.is_empty() && !allowed.contains(&id) {
@@ -39,7 +40,7 @@ impl Account {
     }
 }
 
-async fn first_keys(account: &Account) -> Verdict<Keys> {
+async fn first_keys(account: &Account, sign_ins: &SignIns) -> Verdict<Keys> {
     let config = account.config();
     if let Some(keys) =
         Keys::new(config.text("access_key"), config.text("secret_key"), config.text("token"))
@@ -52,7 +53,7 @@ async fn first_keys(account: &Account) -> Verdict<Keys> {
     }
     let web = config.section("assume_role_with_web_identity");
     if web.0.entries().is_some() {
-        return from_web_identity(account, web, &["AWS_WEB_IDENTITY_TOKEN"]).await;
+        return from_web_identity(account, sign_ins, web, &["AWS_WEB_IDENTITY_TOKEN"]).await;
     }
     // A profile named in the configuration wins over the environment.
     if config.text("profile").is_none() {
@@ -60,13 +61,15 @@ async fn first_keys(account: &Account) -> Verdict<Keys> {
             return Ok(keys);
         }
         if environment::text("AWS_WEB_IDENTITY_TOKEN_FILE").is_some() {
-            return from_web_identity(account, web, &[]).await;
+            return from_web_identity(account, sign_ins, web, &[]).await;
         }
     }
     account.profiles.check_encoding()?;
     match account.named_profile.as_deref() {
-        None if account.profiles.selected(None).is_none() => machine::keys(account).await,
-        name => from_profile(account, name.unwrap_or(profiles::DEFAULT), Vec::new()).await,
+        None if account.profiles.selected(None).is_none() => machine::keys(account, sign_ins).await,
+        name => {
+            from_profile(account, sign_ins, name.unwrap_or(profiles::DEFAULT), Vec::new()).await
+        }
     }
 }
 
@@ -81,6 +84,7 @@ fn from_environment() -> Option<Keys> {
 /// `dependents` are the profiles that led here through `source_profile`.
 async fn from_profile<'a>(
     account: &'a Account,
+    sign_ins: &SignIns,
     name: &'a str,
     mut dependents: Vec<&'a str>,
 ) -> Verdict<Keys> {
@@ -114,47 +118,53 @@ async fn from_profile<'a>(
         }
         (Some(source), ..) => {
             dependents.push(name);
-            Box::pin(from_profile(account, source, dependents)).await?
+            Box::pin(from_profile(account, sign_ins, source, dependents)).await?
         }
         (None, _, Some(role), Some(path)) => {
             let token = config::read_file("web_identity_token_file", expand(path)).await;
-            return sts::assume_with_web_identity(account, role, &token.map_err(here)?).await;
+            return sts::assume_with_web_identity(account, sign_ins, role, &token.map_err(here)?)
+                .await;
         }
-        _ => match from_outside(account, name, profile).await.map_err(here)? {
+        _ => match from_outside(account, sign_ins, name, profile).await.map_err(here)? {
             Some(keys) => keys,
             None if is_source => return Err(here(Shut::hopeless("it has no credentials"))),
-            None => machine::keys(account).await?,
+            None => machine::keys(account, sign_ins).await?,
         },
     };
     match role {
-        Some(role) => sts::assume(account, &role, &keys).await.map_err(here),
+        Some(role) => sts::assume(account, sign_ins, &role, &keys).await.map_err(here),
         None => Ok(keys),
     }
 }
 
 /// The keys that a profile does not hold, but says how to get.
-async fn from_outside(account: &Account, name: &str, profile: &Profile) -> Verdict<Option<Keys>> {
+async fn from_outside(
+    account: &Account,
+    sign_ins: &SignIns,
+    name: &str,
+    profile: &Profile,
+) -> Verdict<Option<Keys>> {
     let sso_keys =
         ["sso_session", "sso_account_id", "sso_role_name", "sso_start_url", "sso_region"];
     let keys = if let Some(source) = profile.get("credential_source") {
-        from_named_source(account, source).await
+        from_named_source(account, sign_ins, source).await
     } else if sso_keys.iter().any(|key| profile.get(key).is_some()) {
-        login::from_sso(account, profile).await
+        login::from_sso(account, sign_ins, profile).await
     } else if let Some(session) = profile.get("login_session") {
-        login::from_console(name, session).await
+        sign_ins.once(&["aws login", session], login::from_console(name, session)).await
     } else if let Some(line) = profile.get("credential_process") {
-        from_process(line).await
+        sign_ins.once(&["credential_process", line], from_process(line)).await
     } else {
         return Ok(None);
     };
     keys.map(Some)
 }
 
-async fn from_named_source(account: &Account, source: &str) -> Verdict<Keys> {
+async fn from_named_source(account: &Account, sign_ins: &SignIns, source: &str) -> Verdict<Keys> {
     let keys = match source {
         "Environment" => from_environment(),
-        "EcsContainer" => machine::of_container(account).await?,
-        "Ec2InstanceMetadata" => machine::of_instance(account).await?,
+        "EcsContainer" => machine::of_container(account, sign_ins).await?,
+        "Ec2InstanceMetadata" => machine::of_instance(account, sign_ins).await?,
         _ => {
             return Err(Shut::hopeless(
                 "credential_source must be Environment, EcsContainer or Ec2InstanceMetadata",
@@ -183,6 +193,7 @@ async fn from_process(line: &str) -> Verdict<Keys> {
 
 async fn from_web_identity(
     account: &Account,
+    sign_ins: &SignIns,
     web: Config<'_>,
     token_variables: &[&str],
 ) -> Verdict<Keys> {
@@ -197,5 +208,5 @@ async fn from_web_identity(
             config::read_file(FILE, expand(&path.ok_or_else(incomplete)?)).await?
         }
     };
-    sts::assume_with_web_identity(account, &role, &token).await
+    sts::assume_with_web_identity(account, sign_ins, &role, &token).await
 }

@@ -10,16 +10,20 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::profiles::Profile;
-use super::{Account, Keys};
+use super::{Account, Keys, parse_time};
+use crate::backend::sign_in::{self, Credential, SignIns};
 use crate::backend::{object, service};
 use crate::verdict::{Shut, Verdict};
 use crate::{environment, net, process, text_file};
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct SsoToken {
     access_token: String,
     expires_at: Option<String>,
+    /// In the answer to a renewal.
+    #[serde(default)]
+    expires_in: serde_json::Value,
     refresh_token: Option<String>,
     client_id: Option<String>,
     client_secret: Option<String>,
@@ -28,18 +32,16 @@ struct SsoToken {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct ConsoleLogin {
-    access_token: ConsoleKeys,
+    access_token: Keys,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ConsoleKeys {
-    #[serde(flatten)]
-    keys: Keys,
-    expires_at: String,
+impl Credential for SsoToken {
+    fn expiry(&self) -> Option<Timestamp> {
+        sign_in::in_seconds(&self.expires_in)
+    }
 }
 
-pub async fn from_sso(account: &Account, profile: &Profile) -> Verdict<Keys> {
+pub async fn from_sso(account: &Account, sign_ins: &SignIns, profile: &Profile) -> Verdict<Keys> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Issued {
@@ -59,16 +61,14 @@ pub async fn from_sso(account: &Account, profile: &Profile) -> Verdict<Keys> {
     let role = profile.get("sso_role_name").ok_or_else(|| lacks("sso_role_name"))?;
 
     let issued = async {
-        let token = sso_token(account, region, cache_key).await?;
+        let token = sso_token(account, sign_ins, region, cache_key).await?;
         let url = object::address(&account.endpoint("sso", region)?, "federation/credentials");
         let request =
             account.client.get(url).query(&[("account_id", account_id), ("role_name", role)]);
-        service::json::<Issued>(
-            request.header("x-amz-sso_bearer_token", net::secret_header(&token)?),
-        )
-        .await
+        let request = request.header("x-amz-sso_bearer_token", net::secret_header(&token)?);
+        service::json(request).await.map(|issued: Issued| issued.role_credentials)
     };
-    issued.await.map(|issued| issued.role_credentials).map_err(|shut| {
+    sign_ins.once(&["SSO", region, cache_key, account_id, role], issued).await.map_err(|shut| {
         match shut.during("AWS SSO") {
             shut if shut.is_hopeless() && shut.cure.is_none() => {
                 shut.with_cure("Run `aws sso login`.")
@@ -78,12 +78,17 @@ pub async fn from_sso(account: &Account, profile: &Profile) -> Verdict<Keys> {
     })
 }
 
-async fn sso_token(account: &Account, region: &str, cache_key: &str) -> Verdict<String> {
+async fn sso_token(
+    account: &Account,
+    sign_ins: &SignIns,
+    region: &str,
+    cache_key: &str,
+) -> Verdict<String> {
     let directory = environment::expand_home("~/.aws/sso/cache");
     let cached: Option<SsoToken> =
         read(&cache_file(directory, &SHA1_FOR_LEGACY_USE_ONLY, cache_key)).await;
     let token = cached.ok_or_else(no_session)?;
-    if token.expires_at.as_deref().is_some_and(is_ahead) {
+    if is_ahead(token.expires_at.as_deref().and_then(parse_time)) {
         return Ok(token.access_token);
     }
     let renewal = json!({
@@ -95,7 +100,8 @@ async fn sso_token(account: &Account, region: &str, cache_key: &str) -> Verdict<
     let request =
         account.client.post(object::address(&account.endpoint("sso_oidc", region)?, "token"));
     let request = request.header("content-type", "application/json").body(renewal.to_string());
-    service::json(request).await.map(|renewed: SsoToken| renewed.access_token)
+    let renewed = sign_ins.once(&[region, cache_key], service::json(request)).await;
+    renewed.map(|renewed: SsoToken| renewed.access_token)
 }
 
 pub async fn from_console(profile_name: &str, session: &str) -> Verdict<Keys> {
@@ -103,7 +109,7 @@ pub async fn from_console(profile_name: &str, session: &str) -> Verdict<Keys> {
         .unwrap_or_else(|| environment::expand_home("~/.aws/login/cache"));
     let path = cache_file(directory, &SHA256, session);
     let mut login = read::<ConsoleLogin>(&path).await;
-    if login.as_ref().is_some_and(|login| !is_ahead(&login.access_token.expires_at)) {
+    if login.as_ref().is_some_and(|login| !is_ahead(login.access_token.expiry())) {
         // The keys last 15 minutes, and renewing them rewrites the file. The AWS CLI does that.
         let mut renew = process::command("aws");
         renew.args(["configure", "export-credentials"]).env("AWS_PROFILE", profile_name);
@@ -111,8 +117,8 @@ pub async fn from_console(profile_name: &str, session: &str) -> Verdict<Keys> {
         let _ = process::status(renew, |_| {}).await;
         login = read(&path).await;
     }
-    let current = login.map(|login| login.access_token).filter(|keys| is_ahead(&keys.expires_at));
-    current.map(|current| current.keys).ok_or_else(|| no_session().with_cure("Run `aws login`."))
+    let current = login.map(|login| login.access_token).filter(|keys| is_ahead(keys.expiry()));
+    current.ok_or_else(|| no_session().with_cure("Run `aws login`."))
 }
 
 fn cache_file(directory: PathBuf, algorithm: &'static Algorithm, key: &str) -> PathBuf {
@@ -123,9 +129,8 @@ async fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
     serde_json::from_str(&text_file::read(path).await.ok()?).ok()
 }
 
-fn is_ahead(time: &str) -> bool {
-    // Older AWS CLIs write "UTC" for "Z".
-    time.replace("UTC", "Z").parse().is_ok_and(|time: Timestamp| time > Timestamp::now())
+fn is_ahead(time: Option<Timestamp>) -> bool {
+    time.is_some_and(|time| time > Timestamp::now())
 }
 
 fn no_session() -> Shut {

@@ -1,24 +1,33 @@
 //! The role of the container or instance that the CLI runs in.
 
-use reqwest::Url;
-use reqwest::header::{AUTHORIZATION, HeaderMap};
+use std::pin::pin;
+use std::time::Duration;
+
+use reqwest::header::AUTHORIZATION;
+use reqwest::{Client, Url};
+use tokio::time::timeout;
 use url::Host;
 
 use super::{Account, Keys};
-use crate::backend::{config, service};
-use crate::verdict::{Outlook, Shut, Verdict};
-use crate::{environment, net};
+use crate::backend::sign_in::SignIns;
+use crate::backend::{config, metadata, service};
+use crate::environment;
+use crate::net::{self, Purpose};
+use crate::verdict::{Shut, Verdict};
 
 /// Where ECS and EKS hand out keys.
 const CONTAINER_HOSTS: [&str; 3] = ["169.254.170.2", "169.254.170.23", "[fd00:ec2::23]"];
 
 const ROLES: &str = "/latest/meta-data/iam/security-credentials/";
 
-pub async fn keys(account: &Account) -> Verdict<Keys> {
-    if let Some(keys) = of_container(account).await? {
+/// How long a session token is waited for before the service is asked without one, and after.
+const TOKEN_PATIENCE: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(8)];
+
+pub async fn keys(account: &Account, sign_ins: &SignIns) -> Verdict<Keys> {
+    if let Some(keys) = of_container(account, sign_ins).await? {
         return Ok(keys);
     }
-    of_instance(account).await?.ok_or_else(|| Shut {
+    of_instance(account, sign_ins).await?.ok_or_else(|| Shut {
         cure: account.profiles.skipped_file.clone(),
         ..Shut::hopeless(
             "no AWS credentials were found in \"config\", the environment, a profile or the \
@@ -27,7 +36,7 @@ pub async fn keys(account: &Account) -> Verdict<Keys> {
     })
 }
 
-pub async fn of_container(account: &Account) -> Verdict<Option<Keys>> {
+pub async fn of_container(account: &Account, sign_ins: &SignIns) -> Verdict<Option<Keys>> {
     const TOKEN_FILE: &str = "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE";
     let relative = environment::text("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI");
     let address = relative.map(|path| format!("http://{}{path}", CONTAINER_HOSTS[0]));
@@ -46,7 +55,8 @@ pub async fn of_container(account: &Account) -> Verdict<Option<Keys>> {
     if let Some(token) = token {
         request = request.header(AUTHORIZATION, net::secret_header(&token)?);
     }
-    service::json(request).await.map(Some).map_err(|shut| shut.during("the container's role"))
+    let keys = sign_ins.once(&[&address], service::json(request)).await;
+    keys.map(Some).map_err(|shut| shut.during("the container's role"))
 }
 
 fn may_be_told_the_token(url: &Url) -> bool {
@@ -60,7 +70,7 @@ fn may_be_told_the_token(url: &Url) -> bool {
         || url.host_str().is_some_and(|host| CONTAINER_HOSTS.contains(&host))
 }
 
-pub async fn of_instance(account: &Account) -> Verdict<Option<Keys>> {
+pub async fn of_instance(account: &Account, sign_ins: &SignIns) -> Verdict<Option<Keys>> {
     let is_disabled = account.config().flag("skip_metadata_api_check").unwrap_or_else(|| {
         environment::text("AWS_EC2_METADATA_DISABLED")
             .is_some_and(|flag| flag.eq_ignore_ascii_case("true"))
@@ -69,37 +79,60 @@ pub async fn of_instance(account: &Account) -> Verdict<Option<Keys>> {
         return Ok(None);
     }
     let address = config::endpoint("ec2_metadata_service_endpoint", &metadata_address(account));
-    match ask_instance(account, &address.map_err(Shut::hopeless)?.origin().ascii_serialization())
-        .await
-    {
-        Err(shut) if matches!(shut.outlook, Outlook::Busy(_)) => {
-            Err(shut.during("the instance's role"))
+    let service = InstanceMetadata {
+        client: net::client_for(Purpose::Metadata, &account.tls)?,
+        base: address.map_err(Shut::hopeless)?.origin().ascii_serialization(),
+        needs_token: account
+            .shared_flag("AWS_EC2_METADATA_V1_DISABLED", "ec2_metadata_v1_disabled"),
+    };
+    let keys = sign_ins.once(&[&service.base], service.keys()).await;
+    keys.map_err(|shut| shut.during("the instance's role"))
+}
+
+struct InstanceMetadata {
+    client: Client,
+    base: String,
+    needs_token: bool,
+}
+
+impl InstanceMetadata {
+    async fn keys(&self) -> Verdict<Option<Keys>> {
+        let request = self.client.put(format!("{}/latest/api/token", self.base));
+        let request = request.header("x-aws-ec2-metadata-token-ttl-seconds", "300").body("");
+        let mut asking = pin!(metadata::ask(request));
+        let answer = timeout(TOKEN_PATIENCE[0], &mut asking).await;
+        // The token's answer does not reach a container that is a network hop too far.
+        if !matches!(answer, Ok(Ok(Some(_))))
+            && !self.needs_token
+            && let Some(keys) = self.role_keys(None).await?
+        {
+            return Ok(Some(keys));
         }
-        answer => Ok(answer.unwrap_or_default()),
+        let token = match answer {
+            Ok(token) => token?,
+            Err(_) => timeout(TOKEN_PATIENCE[1], asking).await.map_err(|_| no_token())??,
+        };
+        let Some(token) = token else { return Ok(None) };
+        self.role_keys(Some(&token)).await
+    }
+
+    async fn role_keys(&self, token: Option<&str>) -> Verdict<Option<Keys>> {
+        let headers = Vec::from_iter(token.map(|token| ("x-aws-ec2-metadata-token", token)));
+        // Whatever gave such a token is no metadata service.
+        let Ok(headers) = service::secret_headers(&headers) else { return Ok(None) };
+        let get = |role: &str| {
+            let request = self.client.get(format!("{}{ROLES}{role}", self.base));
+            metadata::ask(request.headers(headers.clone()))
+        };
+        let roles = get("").await?.unwrap_or_default();
+        let Some(role) = roles.lines().next() else { return Ok(None) };
+        Ok(get(role).await?.and_then(|keys| serde_json::from_str(&keys).ok()))
     }
 }
 
-async fn ask_instance(account: &Account, base: &str) -> Verdict<Option<Keys>> {
-    let mut headers = HeaderMap::new();
-    let request = account.client.put(format!("{base}/latest/api/token"));
-    let request = request.header("x-aws-ec2-metadata-token-ttl-seconds", "300").body("");
-    match service::try_metadata(request).await? {
-        Some(token) => {
-            drop(headers.insert("x-aws-ec2-metadata-token", net::secret_header(&token)?))
-        }
-        None if account.shared_flag("AWS_EC2_METADATA_V1_DISABLED", "ec2_metadata_v1_disabled") => {
-            return Ok(None);
-        }
-        // The token's answer does not reach a container that is a network hop too far.
-        None => {}
-    }
-    let get = |role: &str| {
-        let request = account.client.get(format!("{base}{ROLES}{role}"));
-        service::try_metadata(request.headers(headers.clone()))
-    };
-    let roles = get("").await?.unwrap_or_default();
-    let Some(role) = roles.lines().next() else { return Ok(None) };
-    Ok(get(role).await?.and_then(|keys| serde_json::from_str(&keys).ok()))
+fn no_token() -> Shut {
+    Shut::not_yet("the metadata service does not answer the request for a token")
+        .with_cure("In a container, the instance needs a metadata hop limit of 2.")
 }
 
 fn metadata_address(account: &Account) -> String {

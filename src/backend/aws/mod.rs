@@ -13,6 +13,7 @@ mod sts;
 
 use std::path::PathBuf;
 
+use jiff::Timestamp;
 use reqsign_aws_v4::{Credential, RequestSigner};
 use reqsign_core::SignRequest;
 use reqwest::header::{HOST, HeaderMap};
@@ -22,6 +23,7 @@ use serde::Deserialize;
 
 use self::profiles::Profiles;
 use super::config::{self, Config};
+use super::sign_in;
 use super::{service, signing};
 use crate::environment;
 use crate::net::{self, TlsOptions};
@@ -35,11 +37,12 @@ pub(super) struct Account {
     /// The profile that `config` or a variable asks for.
     named_profile: Option<String>,
     pub region: String,
+    tls: TlsOptions,
     client: Client,
 }
 
 /// An identity's keys, in each spelling that AWS has for them.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub(super) struct Keys {
     #[serde(rename = "AccessKeyId", alias = "accessKeyId")]
     id: String,
@@ -47,6 +50,11 @@ pub(super) struct Keys {
     secret: String,
     #[serde(rename = "SessionToken", alias = "sessionToken", alias = "Token")]
     token: Option<String>,
+    #[serde(rename = "Expiration", alias = "expiresAt")]
+    expiration: Option<String>,
+    /// As SSO gives it.
+    #[serde(rename = "expiration")]
+    expiration_in_milliseconds: Option<serde_json::Value>,
 }
 
 /// A request to be signed.
@@ -77,8 +85,10 @@ impl Account {
             None => None,
         };
         let insecure = config.flag("insecure").unwrap_or_default();
+        let tls = TlsOptions { ca_pem, insecure, ..TlsOptions::default() };
         Ok(Self {
-            client: net::client(&TlsOptions { ca_pem, insecure, ..TlsOptions::default() })?,
+            client: net::client(&tls)?,
+            tls,
             region: config::plain_name("region", region).map_err(Shut::hopeless)?,
             settings: settings.clone(),
             profiles,
@@ -133,7 +143,13 @@ impl Account {
 
 impl Keys {
     fn new(id: Option<String>, secret: Option<String>, token: Option<String>) -> Option<Self> {
-        Some(Self { id: id?, secret: secret?, token })
+        Some(Self {
+            id: id?,
+            secret: secret?,
+            token,
+            expiration: None,
+            expiration_in_milliseconds: None,
+        })
     }
 
     fn credential(&self) -> Verdict<Credential> {
@@ -148,6 +164,20 @@ impl Keys {
             expires_in: None,
         })
     }
+}
+
+impl sign_in::Credential for Keys {
+    fn expiry(&self) -> Option<Timestamp> {
+        match &self.expiration_in_milliseconds {
+            Some(number) => Timestamp::from_millisecond(number.as_i64()?).ok(),
+            None => parse_time(self.expiration.as_deref()?),
+        }
+    }
+}
+
+fn parse_time(time: &str) -> Option<Timestamp> {
+    // Older AWS CLIs write "UTC" for "Z".
+    time.replace("UTC", "Z").parse().ok()
 }
 
 /// A file's path with `~`, `$NAME` and `${NAME}` filled in, as the CLI does for AWS's files.

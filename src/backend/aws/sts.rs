@@ -1,7 +1,8 @@
 //! The three calls of AWS's Security Token Service that signing in takes.
 
-use reqwest::Response;
+use jiff::Timestamp;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
+use reqwest::{Response, Url};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -9,6 +10,7 @@ use super::profiles::Profile;
 use super::{Account, Call, Keys};
 use crate::backend::config::Config;
 use crate::backend::service;
+use crate::backend::sign_in::{Credential, SignIns};
 use crate::net;
 use crate::verdict::Verdict;
 
@@ -28,11 +30,25 @@ struct Reply<T> {
     result: T,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "PascalCase")]
 struct Assumed {
     credentials: Keys,
 }
+
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Caller {
+    account: String,
+}
+
+impl Credential for Assumed {
+    fn expiry(&self) -> Option<Timestamp> {
+        self.credentials.expiry()
+    }
+}
+
+impl Credential for Caller {}
 
 impl Role {
     pub fn from_config(config: Config<'_>) -> Option<Self> {
@@ -94,35 +110,37 @@ impl Role {
     }
 }
 
-pub async fn assume(account: &Account, role: &Role, keys: &Keys) -> Verdict<Keys> {
-    let assumed: Assumed = call(account, "AssumeRole", &role.0, Some(keys)).await?;
+pub async fn assume(
+    account: &Account,
+    sign_ins: &SignIns,
+    role: &Role,
+    keys: &Keys,
+) -> Verdict<Keys> {
+    let assumed: Assumed = call(account, sign_ins, "AssumeRole", &role.0, Some(keys)).await?;
     Ok(assumed.credentials)
 }
 
 pub async fn assume_with_web_identity(
     account: &Account,
+    sign_ins: &SignIns,
     role: &Role,
     token: &str,
 ) -> Verdict<Keys> {
     let parameters =
         [role.0.as_slice(), &[("WebIdentityToken".to_owned(), token.to_owned())]].concat();
-    let assumed: Assumed = call(account, "AssumeRoleWithWebIdentity", &parameters, None).await?;
+    let assumed: Assumed =
+        call(account, sign_ins, "AssumeRoleWithWebIdentity", &parameters, None).await?;
     Ok(assumed.credentials)
 }
 
-pub async fn account_id(account: &Account, keys: &Keys) -> Verdict<String> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "PascalCase")]
-    struct Caller {
-        account: String,
-    }
-
-    let caller: Caller = call(account, "GetCallerIdentity", &[], Some(keys)).await?;
+pub async fn account_id(account: &Account, sign_ins: &SignIns, keys: &Keys) -> Verdict<String> {
+    let caller: Caller = call(account, sign_ins, "GetCallerIdentity", &[], Some(keys)).await?;
     Ok(caller.account)
 }
 
-async fn call<T: DeserializeOwned>(
+async fn call<T: DeserializeOwned + Credential>(
     account: &Account,
+    sign_ins: &SignIns,
     action: &str,
     parameters: &[(String, String)],
     keys: Option<&Keys>,
@@ -131,22 +149,33 @@ async fn call<T: DeserializeOwned>(
         .extend_pairs([("Action", action), ("Version", "2011-06-15")])
         .extend_pairs(parameters)
         .finish();
-    let answer = async { service::body(post(account, form, keys).await?, net::BODY_LIMIT).await };
-    let reply = answer.await.and_then(|xml| {
-        quick_xml::de::from_str::<Reply<T>>(&String::from_utf8_lossy(&xml))
-            .map_err(|_| service::undocumented())
-    });
-    reply.map(|reply| reply.result).map_err(|shut| shut.during(&format!("STS {action}")))
+    let answer = async {
+        let region = account.config().text("sts_region").unwrap_or_else(|| account.region.clone());
+        let url = account.endpoint("sts", &region)?;
+        let ask = async {
+            let response = post(account, &region, url.clone(), form.clone(), keys).await?;
+            let xml = service::body(response, net::BODY_LIMIT).await?;
+            let reply = quick_xml::de::from_str::<Reply<T>>(&String::from_utf8_lossy(&xml));
+            reply.map(|reply| reply.result).map_err(|_| service::undocumented())
+        };
+        let (id, secret) = keys.map_or(("", ""), |keys| (&keys.id, &keys.secret));
+        sign_ins.once(&[url.as_str(), &form, id, secret], ask).await
+    };
+    answer.await.map_err(|shut| shut.during(&format!("STS {action}")))
 }
 
-async fn post(account: &Account, form: String, keys: Option<&Keys>) -> Verdict<Response> {
-    let region = account.config().text("sts_region").unwrap_or_else(|| account.region.clone());
-    let url = account.endpoint("sts", &region)?;
+async fn post(
+    account: &Account,
+    region: &str,
+    url: Url,
+    form: String,
+    keys: Option<&Keys>,
+) -> Verdict<Response> {
     let form_type = HeaderValue::from_static("application/x-www-form-urlencoded");
     let headers = HeaderMap::from_iter([(CONTENT_TYPE, form_type)]);
     match keys {
         Some(keys) => {
-            let call = Call { service: "sts", region: &region, url, headers, body: Some(form) };
+            let call = Call { service: "sts", region, url, headers, body: Some(form) };
             account.send(keys, call).await
         }
         None => service::send(account.client.post(url).headers(headers).body(form)).await,

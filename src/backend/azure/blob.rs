@@ -7,7 +7,7 @@ use reqwest::header::{AUTHORIZATION, HeaderMap, IF_NONE_MATCH};
 use reqwest::{Client, Method, Response, StatusCode, Url};
 use ring::hmac;
 
-use crate::backend::object::Session;
+use crate::backend::object::Object;
 use crate::backend::service::{self, Refusal};
 use crate::net;
 use crate::verdict::{Shut, Verdict};
@@ -27,13 +27,13 @@ pub enum Access {
     Token(String),
 }
 
-impl Session for Blob {
+impl Object for Blob {
     async fn get_state(&self, headers: HeaderMap) -> Verdict<Response> {
         self.send(Method::GET, headers).await
     }
 
     /// The lease is the lock. The metadata that the CLI adds to it outlives a broken lease.
-    async fn is_locked(&self) -> Verdict<bool> {
+    async fn has_lock(&self) -> Verdict<bool> {
         let response = self.send(Method::HEAD, HeaderMap::new()).await?;
         if !response.status().is_success() && response.status() != StatusCode::NOT_FOUND {
             return Err(self.explain(Refusal::read(response).await));

@@ -2,12 +2,15 @@
 //!
 //! As for the CLI, a way of signing in that lacks a setting is passed over, and one that fails is final.
 
-use reqwest::{Client, Url};
+use jiff::Timestamp;
+use reqwest::{Client, StatusCode, Url};
 use serde::Deserialize;
+use serde_json::Value as Json;
 
 use super::cloud::Environment;
 use crate::backend::config::{self, Config};
-use crate::backend::{service, unsupported};
+use crate::backend::sign_in::{self, Credential, SignIns};
+use crate::backend::{passing, service, unsupported};
 use crate::verdict::{Shut, Verdict};
 use crate::{environment, net, process};
 
@@ -15,12 +18,29 @@ const FEDERATION_AUDIENCE: &str = "api://AzureADTokenExchange";
 const INSTANCE_METADATA: &str = "http://169.254.169.254/metadata/identity/oauth2/token";
 const AKS_TOKEN_FILE: &str = "AZURE_FEDERATED_TOKEN_FILE";
 
-#[derive(Deserialize)]
+/// The settings that have no bearing on who signs in.
+const PLACE_KEYS: [&str; 4] =
+    ["storage_account_name", "container_name", "key", "resource_group_name"];
+
+#[derive(Clone, Deserialize)]
 pub struct Token {
     #[serde(alias = "accessToken")]
     pub access_token: String,
     /// The Azure CLI's current subscription.
     pub subscription: Option<String>,
+    #[serde(default)]
+    expires_in: Json,
+    /// In seconds since 1970. A managed identity's `expires_in` may count from an earlier request.
+    #[serde(default)]
+    expires_on: Json,
+}
+
+impl Credential for Token {
+    fn expiry(&self) -> Option<Timestamp> {
+        let stated =
+            sign_in::seconds(&self.expires_on).and_then(|on| Timestamp::from_second(on).ok());
+        stated.or_else(|| sign_in::in_seconds(&self.expires_in))
+    }
 }
 
 /// The setting `key`, or else the variable `ARM_KEY`.
@@ -29,6 +49,17 @@ pub fn setting(config: Config<'_>, key: &str) -> Option<String> {
 }
 
 pub async fn token(
+    config: Config<'_>,
+    cloud: Environment,
+    resource: &str,
+    client: &Client,
+    sign_ins: &SignIns,
+) -> Verdict<Token> {
+    let inputs = [cloud.login, resource, &config.spelt_without(&PLACE_KEYS)];
+    sign_ins.once(&inputs, new_token(config, cloud, resource, client)).await
+}
+
+async fn new_token(
     config: Config<'_>,
     cloud: Environment,
     resource: &str,
@@ -189,7 +220,15 @@ async fn from_managed_identity(
         ("resource", Some(resource)),
         ("client_id", client_id.as_deref()),
     ]);
-    service::json(request).await.map_err(|shut| shut.during("asking for the managed identity"))
+    let issued = async {
+        match service::send(request).await? {
+            response if response.status() == StatusCode::GONE => {
+                Err(passing("the service is being updated (HTTP 410)"))
+            }
+            response => service::parse(response, net::BODY_LIMIT).await,
+        }
+    };
+    issued.await.map_err(|shut| shut.during("asking for the managed identity"))
 }
 
 async fn from_azure_cli(

@@ -7,22 +7,31 @@ use super::cloud::Environment;
 use super::identity::{self, setting};
 use crate::backend::config::Config;
 use crate::backend::service;
+use crate::backend::sign_in::{Credential, SignIns};
 use crate::net;
 use crate::verdict::{Shut, Verdict};
 
-pub struct Manager {
+pub struct Manager<'a> {
+    sign_ins: &'a SignIns,
     client: Client,
     account: Url,
     token: String,
 }
 
-impl Manager {
-    pub async fn connect(config: Config<'_>, cloud: Environment, client: &Client) -> Verdict<Self> {
+impl Credential for Json {}
+
+impl<'a> Manager<'a> {
+    pub async fn connect(
+        config: Config<'_>,
+        cloud: Environment,
+        client: &Client,
+        sign_ins: &'a SignIns,
+    ) -> Verdict<Self> {
         let needs = |key| Shut::hopeless(format!("\"{key}\" is needed to look up the account"));
         let group =
             config.text("resource_group_name").ok_or_else(|| needs("resource_group_name"))?;
         let resource = format!("https://{}", cloud.resource_manager);
-        let token = identity::token(config, cloud, &resource, client).await?;
+        let token = identity::token(config, cloud, &resource, client, sign_ins).await?;
         let subscription = setting(config, "subscription_id").or(token.subscription);
         let path = [
             "subscriptions",
@@ -35,7 +44,7 @@ impl Manager {
             &config.text("storage_account_name").unwrap_or_default(),
         ];
         let account = super::url(cloud.resource_manager, &path)?;
-        Ok(Self { client: client.clone(), account, token: token.access_token })
+        Ok(Self { sign_ins, client: client.clone(), account, token: token.access_token })
     }
 
     /// What the CLI does by default. Many identities may list an account's keys and not read its blobs.
@@ -56,7 +65,8 @@ impl Manager {
 
     async fn call(&self, method: Method, action: &str) -> Verdict<Json> {
         let url = format!("{}{action}?api-version=2023-01-01", self.account);
-        let request = self.client.request(method, url).bearer_auth(&self.token);
-        service::json(request.header("content-length", "0")).await
+        let request = self.client.request(method, &url).bearer_auth(&self.token);
+        let answer = service::json(request.header("content-length", "0"));
+        self.sign_ins.once(&[&url, &self.token], answer).await
     }
 }

@@ -12,8 +12,9 @@ use self::cloud::Environment;
 use self::identity::setting;
 use self::manager::Manager;
 use super::config::{self, Config, Key};
-use super::object::{self, Cloud, ObjectState};
-use super::{Backend, Request, Source, USE_CLI};
+use super::sign_in::SignIns;
+use super::store::{Store, StoredState};
+use super::{Backend, Request, Source, USE_CLI, object};
 use crate::net::{self, TlsOptions};
 use crate::value::Value;
 use crate::verdict::{Outlook, Shut, Verdict};
@@ -82,7 +83,7 @@ fn open(request: &Request<'_>) -> Result<Box<dyn Source>, String> {
     let cloud = Environment::chosen(config)?;
     let location = format!("az://{account}/{blob}");
     let azure = Azure { config: request.config.clone(), cloud, account, blob };
-    Ok(ObjectState::open(request, location, azure))
+    Ok(StoredState::open(request, location, azure))
 }
 
 struct Azure {
@@ -93,16 +94,16 @@ struct Azure {
     blob: String,
 }
 
-impl Cloud for Azure {
+impl Store for Azure {
     type Session = Blob;
 
-    async fn connect(&self) -> Verdict<Blob> {
+    async fn connect(&self, sign_ins: &SignIns) -> Verdict<Blob> {
         let (config, client) = (Config(&self.config), net::client(&TlsOptions::default())?);
         let is_on = |key, variable| config.flag_or_env(key, variable).unwrap_or_default();
         let must_look_up = is_on("lookup_blob_endpoint", "ARM_USE_DNS_ZONE_ENDPOINT");
         let mut manager = None;
         if must_look_up {
-            manager = Some(Manager::connect(config, self.cloud, &client).await?);
+            manager = Some(Manager::connect(config, self.cloud, &client, sign_ins).await?);
         }
         let access = if let Some(key) = setting(config, "access_key") {
             Access::AccountKey(key)
@@ -111,12 +112,15 @@ impl Cloud for Azure {
         } else if is_on("use_azuread_auth", "ARM_USE_AZUREAD")
             || config.text("resource_group_name").is_none()
         {
-            let token = identity::token(config, self.cloud, STORAGE_RESOURCE, &client).await?;
+            let token =
+                identity::token(config, self.cloud, STORAGE_RESOURCE, &client, sign_ins).await?;
             Access::Token(token.access_token)
         } else {
             let manager = match &mut manager {
                 Some(manager) => manager,
-                unset => unset.insert(Manager::connect(config, self.cloud, &client).await?),
+                unset => {
+                    unset.insert(Manager::connect(config, self.cloud, &client, sign_ins).await?)
+                }
             };
             Access::AccountKey(manager.key().await?)
         };
@@ -127,7 +131,7 @@ impl Cloud for Azure {
 
 impl Azure {
     /// Terraform looks the address up whenever it looks up the key. OpenTofu never does.
-    async fn endpoint(&self, manager: Option<Manager>, must_look_up: bool) -> Verdict<Url> {
+    async fn endpoint(&self, manager: Option<Manager<'_>>, must_look_up: bool) -> Verdict<Url> {
         if let Some(manager) = manager {
             match manager.blob_endpoint().await {
                 Err(shut) if !must_look_up && !matches!(shut.outlook, Outlook::Busy(_)) => {}

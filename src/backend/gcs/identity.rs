@@ -1,61 +1,65 @@
-//! Getting a Google access token from the settings, variables and files that the CLI reads.
+//! Choosing a Google identity from the settings, variables and files that the CLI reads.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use reqsign_core::ProvideCredential;
 use reqsign_google::{
-    Credential, ServiceAccountImpersonationCredentialProvider, ServiceAccountImpersonationGrant,
-    ServiceAccountTokenCredentialProvider, StaticCredentialProvider, TokenCredentialProvider,
+    ServiceAccountImpersonationCredentialProvider, ServiceAccountImpersonationGrant,
+    TokenCredentialProvider,
 };
-use reqwest::Client;
-use serde::Deserialize;
+use reqwest::header::HeaderMap;
 
+use super::credentials_file::{self, Token};
 use crate::backend::config::{self, Config};
-use crate::backend::{service, signing, unsupported};
+use crate::backend::sign_in::SignIns;
+use crate::backend::signing::Addition;
+use crate::backend::{metadata, service};
+use crate::net::{self, Purpose, TlsOptions};
 use crate::verdict::{Shut, Verdict};
-use crate::{environment, net, text_file};
+use crate::{environment, text_file};
 
 const READ_SCOPE: &str = "https://www.googleapis.com/auth/devstorage.read_only";
 
 /// The lifetime to assume for a token that is only used at once, to impersonate.
 const SOURCE_TOKEN_LIFETIME: Duration = Duration::from_secs(600);
 
-#[derive(Deserialize)]
-struct Token {
-    access_token: String,
-}
-
-/// The parts of a credentials file that reqsign does not act on.
-#[derive(Deserialize)]
-struct CredentialsFile {
-    #[serde(rename = "type")]
-    kind: String,
-    #[serde(alias = "token_url")]
-    token_uri: Option<String>,
-    client_id: Option<String>,
-    client_secret: Option<String>,
-    refresh_token: Option<String>,
-    universe_domain: Option<String>,
-}
-
-pub async fn access_token(config: Config<'_>, client: &Client) -> Verdict<String> {
-    let token = first_token(config, client).await?;
+/// Who asks, and which project's quota that counts against.
+pub async fn headers(config: Config<'_>, sign_ins: &SignIns) -> Verdict<HeaderMap> {
+    let mut token = first_token(config, sign_ins).await?;
     let variables =
         ["GOOGLE_BACKEND_IMPERSONATE_SERVICE_ACCOUNT", "GOOGLE_IMPERSONATE_SERVICE_ACCOUNT"];
-    let Some(account) = config.text_or_env("impersonate_service_account", &variables) else {
-        return Ok(token);
-    };
-    let grant = ServiceAccountImpersonationGrant::new(account, [READ_SCOPE])
-        .with_delegates(config.list("impersonate_service_account_delegates"));
-    let source = TokenCredentialProvider::new(token).with_expires_in(SOURCE_TOKEN_LIFETIME);
-    let granted = ask(ServiceAccountImpersonationCredentialProvider::new(source, grant)).await;
-    granted.and_then(bearer).map_err(|shut| shut.during("impersonating the service account"))
+    if let Some(account) = config.text_or_env("impersonate_service_account", &variables) {
+        let delegates = config.list("impersonate_service_account_delegates");
+        let inputs = [&token.access_token, &account, &delegates.join(" ")];
+        let granted = impersonate(&token, &account, delegates);
+        let granted = sign_ins.once(&inputs.map(String::as_str), granted).await;
+        token = granted.map_err(|shut| shut.during("impersonating the service account"))?;
+    }
+    let bearer = format!("Bearer {}", token.access_token);
+    let mut headers = service::secret_headers(&[("authorization", &bearer)])?;
+    headers.extend(quota_header(&token)?);
+    Ok(headers)
 }
 
-async fn first_token(config: Config<'_>, client: &Client) -> Verdict<String> {
+fn quota_header(token: &Token) -> Verdict<HeaderMap> {
+    let project = environment::text("GOOGLE_CLOUD_QUOTA_PROJECT").or(token.quota_project.clone());
+    let header = project.as_deref().map(|project| ("x-goog-user-project", project));
+    service::secret_headers(header.as_slice())
+}
+
+async fn impersonate(source: &Token, account: &str, delegates: Vec<String>) -> Verdict<Token> {
+    let addition = Addition { headers: quota_header(source)?, ..Addition::default() };
+    let grant =
+        ServiceAccountImpersonationGrant::new(account, [READ_SCOPE]).with_delegates(delegates);
+    let source = TokenCredentialProvider::new(source.access_token.clone())
+        .with_expires_in(SOURCE_TOKEN_LIFETIME);
+    let provider = ServiceAccountImpersonationCredentialProvider::new(source, grant);
+    credentials_file::ask(provider, addition).await?.try_into()
+}
+
+async fn first_token(config: Config<'_>, sign_ins: &SignIns) -> Verdict<Token> {
     if let Some(token) = config.text_or_env("access_token", &["GOOGLE_OAUTH_ACCESS_TOKEN"]) {
-        return Ok(token);
+        return Ok(Token::new(token));
     }
     let variables =
         ["GOOGLE_BACKEND_CREDENTIALS", "GOOGLE_CREDENTIALS", "GOOGLE_APPLICATION_CREDENTIALS"];
@@ -73,7 +77,7 @@ async fn first_token(config: Config<'_>, client: &Client) -> Verdict<String> {
             None => of_gcloud(Some(environment::expand_home("~/.config/gcloud"))).await?,
         };
     if json.is_none() {
-        if let Some(token) = of_machine(client).await? {
+        if let Some(token) = sign_ins.once(&[], of_machine()).await? {
             return Ok(token);
         }
         // Last, because gcloud heeds this variable and the CLI does not.
@@ -83,7 +87,8 @@ async fn first_token(config: Config<'_>, client: &Client) -> Verdict<String> {
         Shut::hopeless("no Google credentials were found")
             .with_cure("Run `gcloud auth application-default login`.")
     })?;
-    exchange(client, json).await.map_err(|shut| shut.during("using the Google credentials"))
+    let token = sign_ins.once(&[&json], credentials_file::exchange(&json)).await;
+    token.map_err(|shut| shut.during("using the Google credentials"))
 }
 
 async fn of_gcloud(directory: Option<PathBuf>) -> Verdict<Option<String>> {
@@ -97,73 +102,14 @@ async fn of_gcloud(directory: Option<PathBuf>) -> Verdict<Option<String>> {
     }
 }
 
-async fn of_machine(client: &Client) -> Verdict<Option<String>> {
+async fn of_machine() -> Verdict<Option<Token>> {
+    let client = net::client_for(Purpose::Metadata, &TlsOptions::default())?;
     let host = environment::text("GCE_METADATA_HOST");
     let url = format!(
         "http://{}/computeMetadata/v1/instance/service-accounts/default/token",
         host.as_deref().unwrap_or("metadata.google.internal")
     );
-    let answer = service::try_metadata(client.get(url).header("metadata-flavor", "Google")).await;
+    let answer = metadata::ask(client.get(url).header("metadata-flavor", "Google")).await;
     let answer = answer.map_err(|shut| shut.during("the machine's service account"))?;
-    Ok(answer
-        .and_then(|json| serde_json::from_str(&json).ok())
-        .map(|token: Token| token.access_token))
-}
-
-/// Trades any kind of credentials file for a token.
-async fn exchange(client: &Client, json: String) -> Verdict<String> {
-    let file: CredentialsFile = serde_json::from_str(&json)
-        .map_err(|_| Shut::hopeless("they are not JSON with a \"type\""))?;
-    if file
-        .universe_domain
-        .as_deref()
-        .is_some_and(|domain| !matches!(domain, "" | "googleapis.com"))
-    {
-        return Err(unsupported("their universe_domain"));
-    }
-    if file.kind.ends_with("authorized_user") {
-        return refresh(client, &file).await;
-    }
-    let credential = ask(StaticCredentialProvider::new(json)).await?;
-    let Some(key) = credential.service_account else { return bearer(credential) };
-    let mut provider = ServiceAccountTokenCredentialProvider::new(key);
-    if let Some(uri) = file.token_uri {
-        provider = provider.with_token_uri(uri).map_err(|_| unusable_address())?;
-    }
-    bearer(ask(provider).await?)
-}
-
-/// Renews a person's login, with Google itself or through workforce identity federation.
-async fn refresh(client: &Client, file: &CredentialsFile) -> Verdict<String> {
-    let address = file.token_uri.as_deref().unwrap_or("https://oauth2.googleapis.com/token");
-    let mut request = client.post(net::parse_url(address).ok_or_else(unusable_address)?);
-    let (id, secret) = (file.client_id.as_deref(), file.client_secret.as_deref());
-    let mut form = vec![
-        ("grant_type", Some("refresh_token")),
-        ("refresh_token", file.refresh_token.as_deref()),
-    ];
-    if file.kind == "authorized_user" {
-        form.extend([("client_id", id), ("client_secret", secret)]);
-    } else {
-        request = request.basic_auth(id.unwrap_or_default(), secret);
-    }
-    match service::json::<Token>(request.form(&form)).await {
-        Err(shut) if shut.is_hopeless() && shut.cure.is_none() => {
-            Err(shut.with_cure("Run `gcloud auth application-default login` again."))
-        }
-        answer => answer.map(|token| token.access_token),
-    }
-}
-
-async fn ask(provider: impl ProvideCredential<Credential = Credential>) -> Verdict<Credential> {
-    let answer = provider.provide_credential(&signing::context()).await;
-    answer.map(Option::unwrap_or_default).map_err(|error| signing::explain(&error))
-}
-
-fn bearer(credential: Credential) -> Verdict<String> {
-    credential.token.map(|token| token.access_token).ok_or_else(service::undocumented)
-}
-
-fn unusable_address() -> Shut {
-    Shut::hopeless("their token address is not a URL")
+    Ok(answer.and_then(|json| serde_json::from_str(&json).ok()))
 }

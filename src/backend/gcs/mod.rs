@@ -1,15 +1,18 @@
 //! The `gcs` backend: Google Cloud Storage.
 
+mod credentials_file;
 mod identity;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use reqwest::header::{AUTHORIZATION, HeaderMap};
+use reqwest::header::HeaderMap;
 use reqwest::{Client, Response, Url};
 use ring::digest::{SHA256, digest};
 
 use super::config::{self, Config, Key};
-use super::object::{self, Cloud, ObjectState, Session};
+use super::object::{self, Object};
+use super::sign_in::SignIns;
+use super::store::{Store, StoredState};
 use super::{Backend, DEFAULT_WORKSPACE, Request, Source, service};
 use crate::net::{self, Purpose, TlsOptions};
 use crate::value::Value;
@@ -61,7 +64,7 @@ fn open(request: &Request<'_>) -> Result<Box<dyn Source>, String> {
         lock_file: object::address(&base, &key("tflock")),
         is_emulated: emulator.is_some(),
     };
-    Ok(ObjectState::open(request, format!("gs://{bucket}/{}", key("tfstate")), gcs))
+    Ok(StoredState::open(request, format!("gs://{bucket}/{}", key("tfstate")), gcs))
 }
 
 #[derive(Clone)]
@@ -80,29 +83,28 @@ struct GcsSession {
     customer_key: HeaderMap,
 }
 
-impl Cloud for Gcs {
+impl Store for Gcs {
     type Session = GcsSession;
 
-    async fn connect(&self) -> Verdict<GcsSession> {
+    async fn connect(&self, sign_ins: &SignIns) -> Verdict<GcsSession> {
         let (config, client) =
             (Config(&self.config), net::client_for(Purpose::Api, &TlsOptions::default())?);
         let mut authorization = HeaderMap::new();
         if !self.is_emulated {
-            let token = identity::access_token(config, &client).await?;
-            authorization.insert(AUTHORIZATION, net::secret_header(&format!("Bearer {token}"))?);
+            authorization = identity::headers(config, sign_ins).await?;
         }
         let customer_key = customer_key(config).await?;
         Ok(GcsSession { gcs: self.clone(), client, authorization, customer_key })
     }
 }
 
-impl Session for GcsSession {
+impl Object for GcsSession {
     async fn get_state(&self, headers: HeaderMap) -> Verdict<Response> {
         let request = self.client.get(self.gcs.state.clone()).headers(self.authorization.clone());
         service::send(request.headers(self.customer_key.clone()).headers(headers)).await
     }
 
-    async fn is_locked(&self) -> Verdict<bool> {
+    async fn has_lock(&self) -> Verdict<bool> {
         let request =
             self.client.get(self.gcs.lock_file.clone()).headers(self.authorization.clone());
         object::shows_lock_file(self, service::send(request).await?).await

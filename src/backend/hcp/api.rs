@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use crate::backend::cli_config::HostSettings;
+use crate::backend::sign_in::Credential;
 use crate::backend::state::{MAX_OUTPUTS_BYTES, RawOutput};
 use crate::backend::{passing, service};
 use crate::net::{self, Purpose, TlsOptions};
@@ -15,6 +16,7 @@ use crate::verdict::{Shut, Verdict};
 /// Stops a server that never runs out of pages.
 const MAX_PAGES: usize = 1000;
 
+#[derive(Clone)]
 pub struct Api {
     client: Client,
     base: Url,
@@ -63,6 +65,8 @@ struct Document<T> {
     #[serde(default)]
     meta: serde_json::Value,
 }
+
+impl Credential for Api {}
 
 impl Api {
     pub async fn connect(host: &Url, token: Option<&str>) -> Verdict<Self> {

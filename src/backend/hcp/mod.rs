@@ -14,6 +14,7 @@ use reqwest::Url;
 
 use self::api::{Api, ListedOutput, Listing, Workspace};
 use super::config::{self, Config, Key};
+use super::sign_in::SignIns;
 use super::state::StateReader;
 use super::{Backend, Reading, Request, Resources, Snapshot, Source, passing, service};
 use crate::environment;
@@ -70,7 +71,6 @@ fn open(request: &Request<'_>) -> Result<Box<dyn Source>, String> {
         token: config.text("token"),
         wanted: request.wanted.clone(),
         ignore_lock: request.ignore_lock,
-        api: None,
         last: None,
         processing_tries: 0,
     }))
@@ -83,7 +83,6 @@ struct HcpState {
     token: Option<String>,
     wanted: Vec<String>,
     ignore_lock: bool,
-    api: Option<Arc<Api>>,
     /// The id of the state version last read, and what it held.
     last: Option<(String, Arc<Snapshot>)>,
     processing_tries: usize,
@@ -95,24 +94,20 @@ impl Source for HcpState {
         format!("{}/{}/{}", self.host.authority(), self.organization, self.workspace)
     }
 
-    async fn read(&mut self) -> Verdict<Reading> {
-        self.read_current(false).await
+    async fn read(&mut self, sign_ins: &SignIns) -> Verdict<Reading> {
+        self.read_current(false, sign_ins).await
     }
 
-    async fn read_whole(&mut self) -> Verdict<Reading> {
-        self.read_current(true).await
+    async fn read_whole(&mut self, sign_ins: &SignIns) -> Verdict<Reading> {
+        self.read_current(true, sign_ins).await
     }
 }
 
 impl HcpState {
-    async fn read_current(&mut self, whole: bool) -> Verdict<Reading> {
-        let api = match &mut self.api {
-            Some(api) => Arc::clone(api),
-            unset => {
-                let api = Api::connect(&self.host, self.token.as_deref()).await?;
-                Arc::clone(unset.insert(Arc::new(api)))
-            }
-        };
+    async fn read_current(&mut self, whole: bool, sign_ins: &SignIns) -> Verdict<Reading> {
+        let (host, token) = (&self.host, self.token.as_deref());
+        let inputs = [host.as_str(), token.unwrap_or_default()];
+        let api = sign_ins.once(&inputs, Api::connect(host, token)).await?;
         let workspace = api.workspace(&self.organization, &self.workspace).await?;
         if workspace.is_locked && !self.ignore_lock {
             return Ok(Reading::Locked);

@@ -11,8 +11,10 @@ use reqwest::{Response, StatusCode, Url};
 
 use super::aws::{Account, Call, Keys};
 use super::config::Config;
-use super::object::{self, Cloud, ObjectState, Session};
+use super::object::{self, Object};
 use super::service::{self, Refusal};
+use super::sign_in::SignIns;
+use super::store::{Store, StoredState};
 use super::{Backend, Request, Source};
 use crate::value::Value;
 use crate::verdict::{Shut, Verdict};
@@ -29,7 +31,7 @@ fn open(request: &Request<'_>) -> Result<Box<dyn Source>, String> {
         key = object::join_tidily(&[prefix, workspace, &key]);
     }
     let location = format!("s3://{bucket}/{key}");
-    Ok(ObjectState::open(request, location, S3 { config: request.config.clone(), bucket, key }))
+    Ok(StoredState::open(request, location, S3 { config: request.config.clone(), bucket, key }))
 }
 
 struct S3 {
@@ -47,15 +49,15 @@ struct S3Session {
     customer_key: HeaderMap,
 }
 
-impl Cloud for S3 {
+impl Store for S3 {
     type Session = S3Session;
 
-    async fn connect(&self) -> Verdict<S3Session> {
+    async fn connect(&self, sign_ins: &SignIns) -> Verdict<S3Session> {
         let account = Account::load(&self.config).await?;
         Ok(S3Session {
             bucket: self.bucket_address(&account)?,
             customer_key: customer_key(account.config())?,
-            keys: account.sign_in().await?,
+            keys: account.sign_in(sign_ins).await?,
             key: self.key.clone(),
             lock_id: format!("{}/{}", self.bucket, self.key),
             account,
@@ -96,12 +98,12 @@ impl S3Session {
     }
 }
 
-impl Session for S3Session {
+impl Object for S3Session {
     async fn get_state(&self, headers: HeaderMap) -> Verdict<Response> {
         self.get(&self.key, headers).await
     }
 
-    async fn is_locked(&self) -> Verdict<bool> {
+    async fn has_lock(&self) -> Verdict<bool> {
         // Looked for even without `use_lockfile`, which those who only read seldom set.
         let response = self.get(&format!("{}.tflock", self.key), HeaderMap::new()).await?;
         if object::shows_lock_file(self, response).await? {

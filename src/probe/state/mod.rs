@@ -9,7 +9,8 @@ pub use fields::{ABSENT, BACKEND, CONFIG, EXPECT, IGNORE_LOCK, OUTPUTS, SHOW_OUT
 use self::expectation::Expectation;
 use self::fields::Workspace;
 use super::{Context, Kind, Observation, Probe, Report};
-use crate::backend::{Reading, Request, Resources, Snapshot, Source};
+use crate::backend::{Extent, Reader, Reading, Request, Resources, Snapshot};
+use crate::credentials::CredentialCache;
 use crate::diagnostic::Diagnostic;
 use crate::schema::{Block, Field, NestedBlock};
 use crate::value::Value;
@@ -90,7 +91,7 @@ fn is_set(flag: &Field<bool>, block: &Value) -> bool {
 }
 
 pub struct StateProbe {
-    source: Box<dyn Source>,
+    reader: Reader,
     expectation: Expectation,
     wants_absent: bool,
     confirms_empty: bool,
@@ -107,9 +108,9 @@ impl StateProbe {
             wanted: expectation.names(),
             ignore_lock: is_set(&IGNORE_LOCK, block) && !wants_absent,
         };
-        let source =
+        let reader =
             BACKEND.get(block)?.open(&request).map_err(|problem| CONFIG.invalid(problem))?;
-        Ok(Self { source, expectation, wants_absent, confirms_empty: false })
+        Ok(Self { reader, expectation, wants_absent, confirms_empty: false })
     }
 
     /// Makes sure of [`Observation::NoState`] on the backends that at first see only outputs.
@@ -117,17 +118,17 @@ impl StateProbe {
         self.confirms_empty = true;
     }
 
-    async fn read(&mut self) -> Verdict<Reading> {
+    async fn read(&mut self, credentials: &CredentialCache) -> Verdict<Reading> {
         if self.wants_absent {
-            return self.source.read_whole().await;
+            return self.reader.read(Extent::Whole, credentials).await;
         }
-        match self.source.read().await? {
+        match self.reader.read(Extent::Outputs, credentials).await? {
             Reading::Found(snapshot)
                 if self.confirms_empty
                     && snapshot.is_empty()
                     && snapshot.resources == Resources::Unseen =>
             {
-                self.source.read_whole().await
+                self.reader.read(Extent::Whole, credentials).await
             }
             reading => Ok(reading),
         }
@@ -161,11 +162,11 @@ impl StateProbe {
 #[async_trait]
 impl Probe for StateProbe {
     fn subject(&self) -> String {
-        format!("state {}", self.source.location())
+        format!("state {}", self.reader.location())
     }
 
-    async fn check(&mut self, _: &Context) -> Report {
-        let reading = self.read().await;
+    async fn check(&mut self, context: &Context) -> Report {
+        let reading = self.read(&context.credentials).await;
         let (observed, verdict) = self.judge(reading);
         Report { verdict, observed }
     }

@@ -1,0 +1,79 @@
+//! What the backends have in common that keep a state and its lock side by side.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+
+use super::sign_in::SignIns;
+use super::state::StateReader;
+use super::{Reading, Request, Snapshot, Source};
+use crate::verdict::Verdict;
+
+/// The settings of one state in one store.
+pub trait Store: Send + Sync + 'static {
+    type Session: Session;
+
+    /// Called for every try. Whatever asks a service or runs a program goes through `sign_ins`.
+    fn connect(&self, sign_ins: &SignIns) -> impl Future<Output = Verdict<Self::Session>> + Send;
+}
+
+/// Access to that state, for one try.
+pub trait Session: Send + Sync {
+    fn is_locked(&self) -> impl Future<Output = Verdict<bool>> + Send;
+
+    /// Reads the state, unless its version is the `known` one.
+    fn fetch(
+        &self,
+        known: Option<&str>,
+        reader: &mut StateReader,
+    ) -> impl Future<Output = Verdict<Fetched>> + Send;
+}
+
+pub enum Fetched {
+    Missing,
+    Unchanged,
+    /// With the store's name for this version, if it gives one.
+    New(Reading, Option<String>),
+}
+
+/// A state in a store.
+pub struct StoredState<S> {
+    store: S,
+    location: String,
+    ignore_lock: bool,
+    reader: StateReader,
+    last: Option<(String, Arc<Snapshot>)>,
+}
+
+impl<S: Store> StoredState<S> {
+    pub fn open(request: &Request<'_>, location: String, store: S) -> Box<dyn Source> {
+        let (ignore_lock, reader) = (request.ignore_lock, StateReader::default());
+        Box::new(Self { store, location, ignore_lock, reader, last: None })
+    }
+}
+
+#[async_trait]
+impl<S: Store> Source for StoredState<S> {
+    fn location(&self) -> String {
+        self.location.clone()
+    }
+
+    async fn read(&mut self, sign_ins: &SignIns) -> Verdict<Reading> {
+        let session = self.store.connect(sign_ins).await?;
+        if !self.ignore_lock && session.is_locked().await? {
+            return Ok(Reading::Locked);
+        }
+        let known = self.last.as_ref().map(|(version, _)| version.as_str());
+        match (session.fetch(known, &mut self.reader).await?, &self.last) {
+            (Fetched::Missing, _) => Ok(Reading::Missing),
+            (Fetched::Unchanged, Some((_, snapshot))) => Ok(Reading::Found(Arc::clone(snapshot))),
+            (Fetched::Unchanged, None) => Err(super::service::undocumented()),
+            (Fetched::New(reading, version), _) => {
+                self.last = version.zip(reading.snapshot());
+                // An apply that began meanwhile may have saved this state halfway through.
+                let is_locked = !self.ignore_lock && session.is_locked().await?;
+                Ok(if is_locked { Reading::Locked } else { reading })
+            }
+        }
+    }
+}
