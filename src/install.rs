@@ -90,6 +90,8 @@ fn platform() -> String {
         "x86_64" => "amd64",
         "aarch64" => "arm64",
         "x86" => "386",
+        "loongarch64" => "loong64",
+        "powerpc64" if cfg!(target_endian = "little") => "ppc64le",
         other => other,
     };
     format!("{os}_{arch}")

@@ -21,6 +21,7 @@ jobs:
           - { platform: darwin_amd64, os: macos-15, target: x86_64-apple-darwin }
           - { platform: darwin_arm64, os: macos-15, target: aarch64-apple-darwin }
           - { platform: windows_amd64, os: windows-2025, target: x86_64-pc-windows-msvc }
+          - { platform: windows_arm64, os: windows-2025, target: aarch64-pc-windows-msvc }
     runs-on: ${{ matrix.os }}
     defaults:
       run:
@@ -32,6 +33,7 @@ jobs:
       CC_aarch64_unknown_linux_musl: musl-gcc
       # Users need no Visual C++ runtime.
       CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
+      CARGO_TARGET_AARCH64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
       - uses: actions/checkout@v7
       # No cache here: what is signed is built from the source alone.
