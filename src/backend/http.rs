@@ -3,8 +3,6 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use reqwest::header::{AUTHORIZATION, ETAG, HeaderMap, HeaderName, HeaderValue, IF_NONE_MATCH};
 use reqwest::{StatusCode, Url};
 
@@ -85,8 +83,8 @@ fn open(request: &Request<'_>) -> Result<Box<dyn Source>, String> {
         setting("address").as_deref().and_then(net::parse_url).ok_or(NEEDS_ADDRESS)?;
     let mut headers = extra_headers(config)?;
     if let Some(user) = setting("username") {
-        let login = STANDARD.encode(format!("{user}:{}", setting("password").unwrap_or_default()));
-        let login = net::secret_header(&format!("Basic {login}")).map_err(|shut| shut.reason)?;
+        let login = service::basic_login(&user, &setting("password").unwrap_or_default());
+        let login = net::secret_header(&login).map_err(|shut| shut.reason)?;
         headers.insert(AUTHORIZATION, login);
     }
     if headers.contains_key(AUTHORIZATION) {

@@ -4,12 +4,15 @@ pub mod aws;
 mod azure;
 mod cli;
 pub mod cli_config;
+mod consul;
 mod gcs;
 mod hcp;
 mod http;
+mod kubernetes;
 mod local;
 mod metadata;
 mod object;
+pub mod pg;
 mod reader;
 mod s3;
 mod service;
@@ -35,12 +38,15 @@ const DEFAULT_WORKSPACE: &str = "default";
 /// Ends the error for whatever a backend can do and this provider cannot.
 const USE_CLI: &str = "backend = \"cli\" reads any state that the CLI itself can";
 
-pub(crate) const BACKENDS: [&Backend; 7] = [
+pub(crate) const BACKENDS: [&Backend; 10] = [
     &local::BACKEND,
     &http::BACKEND,
     &s3::BACKEND,
     &gcs::BACKEND,
     &azure::BACKEND,
+    &pg::BACKEND,
+    &consul::BACKEND,
+    &kubernetes::BACKEND,
     &hcp::BACKEND,
     &cli::BACKEND,
 ];

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use bytes::Bytes;
 use futures_util::{Stream, TryStreamExt};
 use reqwest::header::{HeaderMap, HeaderName};
@@ -57,7 +59,7 @@ pub async fn parse<T: DeserializeOwned>(response: Response, limit: usize) -> Ver
     let body = body(response, limit).await?;
     serde_json::from_slice(&body).map_err(|_| match body.len() {
         length if length < limit => undocumented(),
-        _ => Shut::hopeless(format!("the answer is larger than {} MiB", limit >> 20)),
+        _ => too_large(limit),
     })
 }
 
@@ -89,12 +91,31 @@ pub fn secret_headers(headers: &[(&'static str, &str)]) -> Verdict<HeaderMap> {
     headers.iter().map(header).collect()
 }
 
+/// The value of an `Authorization` header.
+pub fn basic_login(user: &str, password: &str) -> String {
+    format!("Basic {}", STANDARD.encode(format!("{user}:{password}")))
+}
+
+/// Where `key` takes the place of the system's certificates, it is the cure for an unknown CA.
+pub fn trusted_by(key: &str, shut: Shut) -> Shut {
+    match &shut.cure {
+        Some(cure) if cure.contains("SSL_CERT_FILE") => {
+            shut.with_cure(format!("Name the CA's file in \"{key}\"."))
+        }
+        _ => shut,
+    }
+}
+
+pub fn too_large(limit: usize) -> Shut {
+    Shut::hopeless(format!("the answer is larger than {} MiB", limit >> 20))
+}
+
 pub fn undocumented() -> Shut {
     Shut::hopeless("the answer is not what this API documents")
 }
 
 /// A failure that has no known cure may well be gone in a moment.
-fn worth_retrying(shut: Shut) -> Shut {
+pub fn worth_retrying(shut: Shut) -> Shut {
     match shut {
         Shut { outlook: Outlook::NotYet, cure: None, .. } => {
             Shut { outlook: Outlook::Busy(Duration::ZERO), ..shut }

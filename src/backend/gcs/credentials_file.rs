@@ -1,7 +1,5 @@
 //! Trading any kind of Google credentials file for an access token.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use jiff::Timestamp;
 use reqsign_core::ProvideCredential;
 use reqsign_google::{Credential, ServiceAccountTokenCredentialProvider, StaticCredentialProvider};
@@ -97,7 +95,7 @@ impl CredentialsFile {
         let (id, secret) = (given(&self.client_id), given(&self.client_secret));
         match (id, secret, given(&self.workforce_pool_user_project)) {
             (Some(id), Some(secret), _) => {
-                let login = format!("Basic {}", STANDARD.encode(format!("{id}:{secret}")));
+                let login = service::basic_login(&id, &secret);
                 addition.headers = service::secret_headers(&[("authorization", &login)])?;
             }
             (None, _, Some(project)) => {

@@ -10,8 +10,8 @@ use tokio::time::Instant;
 use crate::credentials::CredentialCache;
 use crate::verdict::Verdict;
 
-/// The CLI starts its readers ten at a time. For this long, what the first ten were told about a
-/// sign-in holds for the next ten.
+/// The CLI starts its readers ten at a time. For this long, a failed sign-in or a renewal holds for
+/// those that come next, so that one mistake does not prompt once for every ten.
 const BATCH: Duration = Duration::from_secs(10);
 
 /// How long before their end credentials are renewed, if they last that long at all.
@@ -41,7 +41,7 @@ impl<T: Credential> Credential for Option<T> {
 pub struct SignIns {
     cache: CredentialCache,
     started: Instant,
-    /// How long before this try a credential may have been issued, and not count as old.
+    /// How long before this try a credential may have been renewed, and not count as old.
     tolerance: Duration,
     takes_old: bool,
     took_old: AtomicBool,
@@ -50,6 +50,7 @@ pub struct SignIns {
 struct Outcome<T> {
     verdict: Verdict<T>,
     reached: Instant,
+    follows_refusal: bool,
     renew_at: Option<Timestamp>,
 }
 
@@ -63,6 +64,11 @@ impl SignIns {
             takes_old: true,
             took_old: AtomicBool::new(false),
         }
+    }
+
+    /// For a client that shares and renews its credentials by itself.
+    pub fn cache(&self) -> &CredentialCache {
+        &self.cache
     }
 
     /// For a second try after a refusal, if old credentials may be to blame for it.
@@ -84,7 +90,8 @@ impl SignIns {
         }
         let verdict = step.await;
         let renew_at = verdict.as_ref().ok().and_then(T::expiry).and_then(renewal_time);
-        last.insert(Outcome { verdict, reached: Instant::now(), renew_at }).verdict.clone()
+        let (reached, follows_refusal) = (Instant::now(), !self.takes_old);
+        last.insert(Outcome { verdict, reached, follows_refusal, renew_at }).verdict.clone()
     }
 
     fn takes<T: Credential>(&self, outcome: &Outcome<T>) -> bool {
@@ -93,7 +100,7 @@ impl SignIns {
             Err(shut) => age.is_none_or(|age| shut.is_hopeless() && age < BATCH),
             Ok(credential) if credential.is_broken() => false,
             Ok(_) if outcome.renew_at.is_some_and(|time| time <= Timestamp::now()) => false,
-            Ok(_) if age.is_none_or(|age| age < self.tolerance) => true,
+            Ok(_) if age.is_none_or(|age| outcome.follows_refusal && age < self.tolerance) => true,
             Ok(_) => {
                 self.took_old.store(true, Ordering::Relaxed);
                 self.takes_old

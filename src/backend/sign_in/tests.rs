@@ -65,12 +65,13 @@ impl Service {
 async fn credentials_serve_until_they_are_refused_and_are_then_renewed_once() {
     let service = Service::default();
     assert_eq!(service.batch(Ok(Token(None))).await, 1);
-    assert_eq!(service.refused(false).await, 1, "they are new, and have let nobody in");
-    assert_eq!(service.refused(true).await, 2);
+    assert_eq!(service.refused(false).await, 2);
+    assert_eq!(service.refused(false).await, 2, "they have just been renewed");
+    assert_eq!(service.refused(true).await, 3);
 
     sleep(BATCH * 100).await;
-    assert_eq!(service.batch(Ok(Token(None))).await, 2);
-    assert_eq!(service.refused(false).await, 3);
+    assert_eq!(service.batch(Ok(Token(None))).await, 3);
+    assert_eq!(service.refused(false).await, 4);
 }
 
 #[tokio::test(start_paused = true)]
@@ -83,6 +84,7 @@ async fn credentials_are_renewed_at_their_end_unless_the_clock_is_wrong() {
     let ended = Outcome {
         verdict: Ok(Token(None)),
         reached: Instant::now(),
+        follows_refusal: false,
         renew_at: Some(Timestamp::UNIX_EPOCH),
     };
     assert!(!SignIns::new(&CredentialCache::default(), false).takes(&ended));

@@ -2,6 +2,7 @@
 
 mod census;
 mod outline;
+mod pieces;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use bytes::Bytes;
 pub use census::Resources;
 use futures_util::{Stream, StreamExt};
 pub use outline::Outline;
+pub(super) use pieces::Pieces;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -157,6 +159,10 @@ pub(super) fn finish(outline: Outline) -> Verdict<Reading> {
 
 pub(super) fn outputs_too_large() -> Shut {
     Shut::hopeless(format!("its outputs are larger than {} MiB", MAX_OUTPUTS_BYTES >> 20))
+}
+
+fn state_too_large() -> Shut {
+    Shut::hopeless("the state is larger than 1 GiB")
 }
 
 fn not_state() -> Shut {

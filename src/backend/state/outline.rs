@@ -5,10 +5,10 @@
 //! what it keeps to serde.
 
 use super::census::{Census, Resources};
-use super::{MAX_OUTPUTS_BYTES, not_state, outputs_too_large};
+use super::{MAX_OUTPUTS_BYTES, not_state, outputs_too_large, state_too_large};
 use crate::verdict::{Shut, Verdict};
 
-const MAX_STATE_BYTES: usize = 1 << 30;
+pub(super) const MAX_STATE_BYTES: usize = 1 << 30;
 const MAX_KEY_BYTES: usize = 1024;
 const BYTE_ORDER_MARK: [u8; 3] = [0xef, 0xbb, 0xbf];
 
@@ -51,7 +51,7 @@ impl Outline {
     pub fn push(&mut self, mut chunk: &[u8]) -> Verdict {
         self.bytes_seen += chunk.len();
         if self.bytes_seen > MAX_STATE_BYTES {
-            return Err(Shut::hopeless("the state is larger than 1 GiB"));
+            return Err(state_too_large());
         }
         loop {
             if self.quoting == Quoting::Inside {

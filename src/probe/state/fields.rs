@@ -6,7 +6,8 @@ use crate::value::{Entries, Type, Value};
 
 pub const BACKEND: Field<&Backend> = Field::required(
     "backend",
-    "One of `local`, `http`, `s3`, `gcs`, `azurerm`, `remote` and `cli`.",
+    "One of `local`, `http`, `s3`, `gcs`, `azurerm`, `pg`, `consul`, `kubernetes`, \
+     `remote` and `cli`.",
 );
 pub const CONFIG: Field<Object> =
     Field::optional("config", "The backend's settings, as `terraform_remote_state` takes them.")

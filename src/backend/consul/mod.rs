@@ -1,0 +1,151 @@
+//! The `consul` backend: a key in Consul's key-value store.
+
+mod agent;
+
+use reqwest::{Response, StatusCode};
+use serde::Deserialize;
+
+use self::agent::Agent;
+use super::config::{Config, Key};
+use super::service::{self, Refusal};
+use super::sign_in::SignIns;
+use super::state::{Pieces, StateReader};
+use super::store::{Fetched, Session, Store, StoredState};
+use super::{Backend, Request, Source, passing};
+use crate::net;
+use crate::value::Value;
+use crate::verdict::{Shut, Verdict};
+
+pub const BACKEND: Backend = Backend {
+    name: "consul",
+    keys: &[
+        Key::text("path").locating().required(),
+        Key::text("address").locating(),
+        Key::text("datacenter").locating(),
+        Key::text("scheme"),
+        Key::text("access_token"),
+        Key::text("http_auth"),
+        Key::text("ca_file"),
+        Key::text("cert_file"),
+        Key::text("key_file"),
+        Key::unused("gzip"),
+        Key::unused("lock"),
+    ],
+    check: |config, _| agent::address(config, |_| None).map(drop),
+    open,
+};
+
+/// Consul gives it with every answer about a key, even one that is missing.
+const INDEX: &str = "x-consul-index";
+
+/// Consul takes 512 KiB unless it is set to take more.
+const MAX_VALUE_BYTES: usize = 64 << 20;
+
+fn open(request: &Request<'_>) -> Result<Box<dyn Source>, String> {
+    let mut key = request.config().text("path").unwrap_or_default();
+    key.extend(request.named_workspace().map(|workspace| format!("-env:{workspace}")));
+    let location = format!("in Consul's {key}");
+    Ok(StoredState::open(request, location, Consul { config: request.config.clone(), key }))
+}
+
+struct Consul {
+    config: Value,
+    key: String,
+}
+
+struct ConsulSession {
+    agent: Agent,
+    key: String,
+}
+
+/// What stands in the place of a state that is too large for one key.
+#[derive(Deserialize)]
+struct Manifest {
+    #[serde(rename = "current-hash")]
+    md5: String,
+    chunks: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Entry {
+    #[serde(rename = "Session")]
+    session: Option<String>,
+}
+
+impl Store for Consul {
+    type Session = ConsulSession;
+
+    async fn connect(&self, _: &SignIns) -> Verdict<ConsulSession> {
+        Ok(ConsulSession { agent: Agent::new(Config(&self.config)).await?, key: self.key.clone() })
+    }
+}
+
+impl Session for ConsulSession {
+    /// The key outlives a crash, and its session does not. One that may not be read holds no lock.
+    async fn is_locked(&self) -> Verdict<bool> {
+        let key = format!("{}/.lock", self.key.trim_end_matches('/'));
+        let response = self.agent.get(&key, false).await?;
+        if matches!(response.status(), StatusCode::NOT_FOUND | StatusCode::FORBIDDEN) {
+            return Ok(false);
+        }
+        let entries: Vec<Entry> = service::parse(granted(response).await?, net::BODY_LIMIT).await?;
+        Ok(entries.into_iter().filter_map(|entry| entry.session).any(|id| !id.is_empty()))
+    }
+
+    async fn fetch(&self, known: Option<&str>, _: &mut StateReader) -> Verdict<Fetched> {
+        let Some(response) = self.find(&self.key).await? else { return Ok(Fetched::Missing) };
+        let index = service::header(&response, INDEX);
+        if known.is_some() && known == index.as_deref() {
+            return Ok(Fetched::Unchanged);
+        }
+        let value = value(response).await?;
+        let Ok(manifest) = serde_json::from_slice::<Manifest>(&value) else {
+            let mut pieces = Pieces::new(None);
+            pieces.push(value).await?;
+            return Ok(Fetched::New(pieces.finish()?, index));
+        };
+        let mut pieces = Pieces::new(Some(manifest.md5));
+        for key in &manifest.chunks {
+            // A write deletes the chunks of the state before.
+            let response = self.find(key).await?;
+            let response = response.ok_or_else(|| passing("a chunk of the state is missing"))?;
+            pieces.push(self::value(response).await?).await?;
+        }
+        Ok(Fetched::New(pieces.finish()?, index))
+    }
+}
+
+impl ConsulSession {
+    /// Only Consul's own word for a missing key counts: any web server can answer 404.
+    async fn find(&self, key: &str) -> Verdict<Option<Response>> {
+        let response = self.agent.get(key, true).await?;
+        if response.status() == StatusCode::NOT_FOUND && response.headers().contains_key(INDEX) {
+            return Ok(None);
+        }
+        granted(response).await.map(Some)
+    }
+}
+
+async fn granted(response: Response) -> Verdict<Response> {
+    let cure = match response.status() {
+        status if status.is_success() => return Ok(response),
+        StatusCode::FORBIDDEN => "The token needs a key_prefix rule that lets it read \"path\".",
+        StatusCode::NOT_FOUND => "The answer is not Consul's. Check \"address\".",
+        StatusCode::INTERNAL_SERVER_ERROR => {
+            let body = net::body(response, 1024).await.unwrap_or_default();
+            return Err(if String::from_utf8_lossy(&body).contains("No path to datacenter") {
+                Shut::not_yet("the agent knows no way to the datacenter")
+                    .with_cure("Check \"datacenter\" for a typo.")
+            } else {
+                passing("the server answered HTTP 500")
+            });
+        }
+        _ => return Err(Refusal::read(response).await.into()),
+    };
+    Err(Shut::from(Refusal::read(response).await).with_cure(cure))
+}
+
+async fn value(response: Response) -> Verdict<Vec<u8>> {
+    let value = service::body(response, MAX_VALUE_BYTES).await?;
+    if value.len() < MAX_VALUE_BYTES { Ok(value) } else { Err(service::too_large(MAX_VALUE_BYTES)) }
+}

@@ -1,0 +1,162 @@
+//! The `kubernetes` backend: a Secret, or several for a large state, and a Lease for the lock.
+
+use std::collections::BTreeMap;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use tokio::sync::Mutex;
+
+use super::sign_in::SignIns;
+use super::state::{Pieces, StateReader};
+use super::store::{Fetched, Session, Store, StoredState};
+use super::{Backend, DEFAULT_WORKSPACE, Request, Source, service};
+use crate::config::{Config, Key};
+use crate::kubernetes::{self, Answer, Client, Settings};
+use crate::verdict::Verdict;
+
+pub const BACKEND: Backend = Backend { name: "kubernetes", keys: &KEYS, check, open };
+
+const OWN_KEYS: [Key; 5] = [
+    Key::name("secret_suffix").locating().required(),
+    Key::name("namespace").locating(),
+    Key::flag("in_cluster_config").locating(),
+    Key::unused("labels"),
+    Key::unused("load_config_file"),
+];
+
+const KEYS: [Key; OWN_KEYS.len() + kubernetes::KEYS.len()] = {
+    let mut keys = [Key::unused(""); _];
+    let (own, of_cluster) = keys.split_at_mut(OWN_KEYS.len());
+    own.copy_from_slice(&OWN_KEYS);
+    of_cluster.copy_from_slice(&kubernetes::KEYS);
+    keys
+};
+
+/// Stops a server that never runs out of pieces. Each is a mebibyte.
+const MAX_PIECES: usize = 1024;
+
+fn check(_: Config<'_>, workspace: Option<&str>) -> Result<(), String> {
+    if workspace.is_none_or(kubernetes::is_name) {
+        return Ok(());
+    }
+    Err("\"workspace\" becomes part of a Secret's name, so it cannot hold a \"%\".".to_owned())
+}
+
+fn open(request: &Request<'_>) -> Result<Box<dyn Source>, String> {
+    let config = request.config();
+    let in_cluster = config.flag_or_env("in_cluster_config", "KUBE_IN_CLUSTER_CONFIG");
+    // As for the CLI, the context's own namespace does not count.
+    let namespace = config.text_or_env("namespace", &["KUBE_NAMESPACE"]);
+    let workspace = request.workspace.unwrap_or(DEFAULT_WORKSPACE);
+    let place = Place {
+        namespace: namespace.unwrap_or_else(|| "default".to_owned()),
+        name: format!("tfstate-{workspace}-{}", config.text("secret_suffix").unwrap_or_default()),
+    };
+    let location = format!("in the Secret {}/{}", place.namespace, place.name);
+    let settings = Settings::read(config).in_cluster(in_cluster.unwrap_or_default());
+    Ok(StoredState::open(request, location, Cluster { settings, place }))
+}
+
+#[derive(Clone)]
+struct Place {
+    namespace: String,
+    name: String,
+}
+
+struct Cluster {
+    settings: Settings,
+    place: Place,
+}
+
+struct ClusterSession {
+    client: Mutex<Client>,
+    place: Place,
+}
+
+#[derive(Deserialize)]
+struct Secret {
+    metadata: Metadata,
+    #[serde(default)]
+    data: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Metadata {
+    resource_version: Option<String>,
+}
+
+impl Store for Cluster {
+    type Session = ClusterSession;
+
+    async fn connect(&self, sign_ins: &SignIns) -> Verdict<ClusterSession> {
+        let client = Client::connect(&self.settings, sign_ins.cache()).await?;
+        Ok(ClusterSession { client: client.into(), place: self.place.clone() })
+    }
+}
+
+impl Session for ClusterSession {
+    /// The Lease stays when it is unlocked. One that may not be read counts as no lock.
+    async fn is_locked(&self) -> Verdict<bool> {
+        let Place { namespace, name } = &self.place;
+        let name = format!("lock-{name}");
+        let path = ["apis", "coordination.k8s.io", "v1", "namespaces", namespace, "leases", &name];
+        let mut client = self.client.lock().await;
+        match client.get(&path, &[]).await? {
+            Answer::Found(body) => {
+                let lease: serde_json::Value = parse(&body)?;
+                let holder = lease.pointer("/spec/holderIdentity");
+                Ok(holder.is_some_and(|holder| !holder.is_null()))
+            }
+            Answer::Missing | Answer::Forbidden => Ok(false),
+            other => Err(client.unexpected(&other)),
+        }
+    }
+
+    /// Asks for pieces by name until the gzip stream ends, which needs no right to list Secrets.
+    async fn fetch(&self, known: Option<&str>, _: &mut StateReader) -> Verdict<Fetched> {
+        let name = &self.place.name;
+        let Some(first) = self.secret(name).await? else { return Ok(Fetched::Missing) };
+        // The first piece holds the serial, so it changes whenever any does.
+        let version = first.metadata.resource_version.clone();
+        if known.is_some() && known == version.as_deref() {
+            return Ok(Fetched::Unchanged);
+        }
+        let mut pieces = Pieces::new(None);
+        pieces.push(first.piece()?).await?;
+        for number in 1..MAX_PIECES {
+            if !pieces.lacks_end() {
+                break;
+            }
+            let Some(next) = self.secret(&format!("{name}-part-{number}")).await? else { break };
+            pieces.push(next.piece()?).await?;
+        }
+        Ok(Fetched::New(pieces.finish()?, version))
+    }
+}
+
+impl ClusterSession {
+    async fn secret(&self, name: &str) -> Verdict<Option<Secret>> {
+        let path = ["api", "v1", "namespaces", &self.place.namespace, "secrets", name];
+        let mut client = self.client.lock().await;
+        match client.get(&path, &[]).await? {
+            Answer::Found(body) => parse(&body).map(Some),
+            Answer::Missing => Ok(None),
+            Answer::Forbidden => Err(client.forbidden("get", "secrets")),
+            other => Err(client.unexpected(&other)),
+        }
+    }
+}
+
+impl Secret {
+    fn piece(&self) -> Verdict<Vec<u8>> {
+        let encoded = self.data.get("tfstate").map_or("", String::as_str);
+        STANDARD.decode(encoded).map_err(|_| service::undocumented())
+    }
+}
+
+fn parse<T: DeserializeOwned>(body: &[u8]) -> Verdict<T> {
+    serde_json::from_slice(body).map_err(|_| service::undocumented())
+}

@@ -1,0 +1,145 @@
+//! One connection to PostgreSQL, which all readers share: a server takes only so many.
+
+use std::error::Error as _;
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rustls::pki_types::ServerName;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::net::TcpStream;
+use tokio::task::AbortHandle;
+use tokio::time::timeout;
+use tokio_postgres::error::SqlState;
+use tokio_postgres::{Client, Error, NoTls};
+use tokio_rustls::TlsConnector;
+
+use super::settings::{Settings, SslMode};
+use crate::backend::sign_in::Credential;
+use crate::backend::{passing, service, unsupported};
+use crate::net;
+use crate::verdict::{Shut, Verdict};
+
+/// The message that asks the server for TLS: its length, and a code.
+const SSL_REQUEST: [u8; 8] = [0, 0, 0, 8, 0x04, 0xd2, 0x16, 0x2f];
+
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(60);
+
+trait Socket: AsyncRead + AsyncWrite + Send + Unpin {}
+
+impl<S: AsyncRead + AsyncWrite + Send + Unpin> Socket for S {}
+
+#[derive(Clone)]
+pub struct Connection {
+    pub client: Arc<Client>,
+    driver: AbortHandle,
+}
+
+impl Credential for Connection {
+    fn is_broken(&self) -> bool {
+        self.client.is_closed()
+    }
+}
+
+impl Connection {
+    pub async fn open(settings: &Settings) -> Verdict<Self> {
+        let login = settings.login().await?;
+        let connecting =
+            async { login.connect_raw(socket(settings).await?, NoTls).await.map_err(explain) };
+        let connected = timeout(settings.connect_timeout(), connecting).await;
+        let (client, driver) = connected.map_err(|_| passing("connecting timed out"))??;
+        Ok(Self { client: Arc::new(client), driver: tokio::spawn(driver).abort_handle() })
+    }
+
+    /// Waits for an answer, or gives `None` if there is no such table.
+    pub async fn answer<T>(
+        &self,
+        asking: impl Future<Output = Result<T, Error>>,
+    ) -> Verdict<Option<T>> {
+        match timeout(SILENCE_TIMEOUT, asking).await {
+            Ok(Err(error)) if error.code() == Some(&SqlState::UNDEFINED_TABLE) => Ok(None),
+            Ok(answer) => answer.map(Some).map_err(explain),
+            Err(_) => {
+                // Every later query would wait behind this one.
+                self.driver.abort();
+                Err(passing("the server has stopped answering"))
+            }
+        }
+    }
+}
+
+async fn socket(settings: &Settings) -> Verdict<Box<dyn Socket>> {
+    let Settings { host, port, ssl_mode, .. } = settings;
+    #[cfg(unix)]
+    if settings.is_socket() {
+        let socket = tokio::net::UnixStream::connect(format!("{host}/.s.PGSQL.{port}")).await;
+        return Ok(Box::new(socket.map_err(broken)?));
+    }
+    let address =
+        if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") };
+    let addresses = net::resolve(&address).await.map_err(broken)?;
+    let mut socket = TcpStream::connect(addresses.as_slice()).await.map_err(broken)?;
+    socket.set_nodelay(true).map_err(broken)?;
+    if *ssl_mode == SslMode::Disable {
+        return Ok(Box::new(socket));
+    }
+    socket.write_all(&SSL_REQUEST).await.map_err(broken)?;
+    match socket.read_u8().await.map_err(broken)? {
+        b'S' => secure(socket, settings).await,
+        b'N' if *ssl_mode == SslMode::Prefer => Ok(Box::new(socket)),
+        b'N' => Err(Shut::hopeless("the server does not offer TLS")
+            .with_cure("If that is as it should be, set sslmode=disable in \"conn_str\".")),
+        b'E' => Err(passing("the server cannot take a connection now")),
+        _ => Err(Shut::not_yet("the answer is not PostgreSQL's").with_cure("Check the port.")),
+    }
+}
+
+async fn secure(socket: TcpStream, settings: &Settings) -> Verdict<Box<dyn Socket>> {
+    let tls = net::tls_config(&settings.tls().await?).map_err(Shut::hopeless)?;
+    let name = ServerName::try_from(settings.host.clone());
+    let name = name.map_err(|_| Shut::hopeless("the host is not a name that TLS can carry"))?;
+    let handshake = TlsConnector::from(Arc::new(tls)).connect(name, socket);
+    match net::with_system_trust(handshake).await {
+        Ok(socket) => Ok(Box::new(socket)),
+        Err(error) => Err(service::trusted_by("sslrootcert", broken(error))),
+    }
+}
+
+fn broken(error: io::Error) -> Shut {
+    // `failure` looks for the cause below the error that it is given.
+    service::worth_retrying(net::failure(&io::Error::other(error)))
+}
+
+/// Goes by the server's code, since its messages quote names and values.
+fn explain(error: Error) -> Shut {
+    let Some(code) = error.code().map(SqlState::code) else {
+        return match error.source().map(ToString::to_string).as_deref() {
+            Some("password missing") => Shut::hopeless("the server wants a password")
+                .with_cure("Set PGPASSWORD, or add a line to ~/.pgpass."),
+            Some(cause) if cause.starts_with("unsupported") => {
+                unsupported("the server's way of signing in")
+            }
+            _ => passing("the connection to the server broke"),
+        };
+    };
+    let coded = |reason: &str| match code.len() {
+        5 if code.chars().all(|c| c.is_ascii_alphanumeric()) => {
+            format!("{reason} (SQLSTATE {code})")
+        }
+        _ => reason.to_owned(),
+    };
+    match (code, code.get(..2)) {
+        (_, Some("28")) => Shut::hopeless(coded("the credentials were refused")),
+        ("42501", _) => Shut::hopeless(coded("permission was denied")).with_cure(
+            "The role needs CONNECT on the database, USAGE on the schema and SELECT on the table.",
+        ),
+        ("3D000", _) => Shut::not_yet(coded("the database does not exist"))
+            .with_cure("Check its name in \"conn_str\" or PGDATABASE for a typo."),
+        ("42704" | "22023", _) => Shut::hopeless(coded("the server does not take a setting"))
+            .with_cure("Check the keywords in \"conn_str\", and PGOPTIONS, for a typo."),
+        ("42703", _) => Shut::hopeless(coded("the table does not hold states"))
+            .with_cure("Check \"schema_name\" and \"table_name\"."),
+        (_, Some("08" | "40" | "53" | "55" | "57" | "58")) => passing(coded("the server is busy")),
+        _ => Shut::hopeless(coded("the server refused")),
+    }
+}
