@@ -75,7 +75,7 @@ impl Aws {
     /// The access key that the state was read with.
     #[track_caller]
     fn key_used(&self) -> String {
-        self.project.plan().says("release v1");
+        self.project.run(&["plan"]).says("release v1");
         key_id(
             self.server
                 .requests()

@@ -8,8 +8,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use ring::hmac;
 use support::proxy::Proxy;
-use support::server::free_port;
-use support::{Reply, Server, json, tools};
+use support::server::reserve_port;
+use support::{Output, Reply, Server, json, tools};
 
 use crate::stores::{self, reader, state_reply};
 
@@ -36,7 +36,7 @@ fn create_container(port: u16) {
 
 #[test]
 fn it_follows_a_state_that_terraform_writes_and_leases() {
-    let (project, port) = (stores::project(), free_port());
+    let (project, port) = (stores::project(), reserve_port());
     let mut azurite = Command::new(tools::tool("node"));
     azurite.arg(tools::tool("azurite")).args([
         "--blobHost",
@@ -98,6 +98,11 @@ fn each_way_of_signing_in_reaches_the_blob() {
         ("ACTIONS_ID_TOKEN_REQUEST_URL", &github),
         ("ACTIONS_ID_TOKEN_REQUEST_TOKEN", "job"),
     ];
+    let project = stores::project();
+    let hosts = [BLOB_HOST, "login.microsoftonline.com", "management.azure.com"];
+    let _proxy = Proxy::start(&project, &hosts.map(|host| (host, azure.port())));
+    stores::put_on_path(&project, "az", "echo '{\"accessToken\": \"from-az\"}'");
+    project.env("ARM_TENANT_ID", "tenant").env("ARM_CLIENT_ID", "client").module(".", "").init();
     for (variables, config, expected) in [
         (&[][..], "", "Bearer from-az"),
         (&[("ARM_SAS_TOKEN", "?sv=1&sig=abc")], "", "sig=abc"),
@@ -106,24 +111,9 @@ fn each_way_of_signing_in_reaches_the_blob() {
         (&oidc, "", "Bearer from-oidc"),
         (&[("ARM_USE_MSI", "true"), ("ARM_MSI_ENDPOINT", &msi)], "", "Bearer from-msi"),
     ] {
-        let project = stores::project();
-        let _proxy = Proxy::start(
-            &project,
-            &[BLOB_HOST, "login.microsoftonline.com", "management.azure.com"]
-                .map(|host| (host, azure.port())),
-        );
-        stores::put_on_path(&project, "az", "echo '{\"accessToken\": \"from-az\"}'");
-        for (name, value) in
-            variables.iter().chain(&[("ARM_TENANT_ID", "tenant"), ("ARM_CLIENT_ID", "client")])
-        {
-            project.env(name, value);
-        }
-
-        project
-            .module(".", &reader("azurerm", &format!("{CONFIG}\n{config}"), ""))
-            .init()
-            .plan()
-            .says("release v1");
+        project.configure(&reader("azurerm", &format!("{CONFIG}\n{config}"), ""));
+        let plan = project.command(&["plan"]).envs(variables.iter().copied()).output();
+        Output::from(plan.unwrap()).succeeded().says("release v1");
 
         let read = azure.requests().pop().unwrap();
         assert!(

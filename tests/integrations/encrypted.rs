@@ -36,7 +36,7 @@ fn only_the_cli_backend_reads_it_and_only_with_the_key() {
         &format!("dir = \"../network\"\nbinary = {:?}", tools::tool("tofu")),
         "timeout = \"1m\"",
     ));
-    compute.plan().says("release v1");
+    compute.run(&["plan"]).says("release v1");
 
     compute
         .env("TF_VAR_passphrase", "another-long-passphrase")

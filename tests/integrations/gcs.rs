@@ -3,14 +3,14 @@
 use std::process::Command;
 
 use support::proxy::Proxy;
-use support::server::free_port;
+use support::server::reserve_port;
 use support::{Output, Reply, Server, json, tools};
 
 use crate::stores::{self, reader, state_reply};
 
 #[test]
 fn it_follows_a_state_that_terraform_writes_and_locks() {
-    let (project, port) = (stores::project(), free_port());
+    let (project, port) = (stores::project(), reserve_port());
     let mut emulator = Command::new(tools::tool("python"));
     emulator.env("PYTHONPATH", tools::tool("gcs-emulator")).args([
         "-m",
@@ -64,7 +64,7 @@ fn each_kind_of_credentials_reaches_the_bucket() {
     let _proxy =
         Proxy::start(&project, &hosts.each_ref().map(|host| (host.as_str(), google.port())));
     let token_used = || {
-        project.plan().says("release v1");
+        project.run(&["plan"]).says("release v1");
         google.requests().pop().unwrap().header("authorization").replace("Bearer ", "")
     };
     project.module(".", &reader("gcs", "bucket = \"states\"", "timeout = \"1m\"")).init();

@@ -1,4 +1,4 @@
-//! Tests that need more than one CLI: storage emulators, HashiCorp's null provider, GnuPG and zip.
+//! Tests that need more than one CLI: storage emulators and servers, HashiCorp's null provider, GnuPG and zip.
 //! `make test-all` installs what conda-forge, npm and PyPI have of these.
 
 #![cfg(target_os = "linux")]
@@ -6,14 +6,18 @@
 
 mod aws_credentials;
 mod azure;
+mod consul;
 mod differential;
 mod encrypted;
 mod gcs;
 mod install;
+mod kubernetes;
 mod missing;
 mod null_resource;
+mod pg;
 mod release;
 mod s3;
 mod s3_on_moto;
+mod sign_in;
 mod stores;
 mod terragrunt;

@@ -202,3 +202,22 @@ fn an_ecc_key_or_a_wrong_tag_is_refused_before_anything_is_written() {
     rsa.release(Path::new("LICENSE"), &[]).failed().says("is an ECC key");
     assert!(!ecc.dist().exists() && !rsa.dist().exists());
 }
+
+#[test]
+fn windows_for_arm_is_known_by_its_name_and_is_built() {
+    let scripts = Project::empty().with_cli(tools::root().join("scripts/platform"));
+    let workflow = fs::read_to_string(tools::root().join(".github/workflows/release.yml")).unwrap();
+    for (system, machine, platform) in [
+        ("MINGW64_NT-10.0-26100", "x86_64", "windows_amd64"),
+        ("MINGW64_NT-10.0-26100-ARM64", "x86_64", "windows_arm64"),
+        ("Darwin", "x86_64", "darwin_amd64"),
+        ("Darwin", "arm64", "darwin_arm64"),
+        ("Linux", "x86_64", "linux_amd64"),
+        ("Linux", "aarch64", "linux_arm64"),
+    ] {
+        let uname = format!("[ $1 = -s ] && echo {system} || echo {machine}");
+        crate::stores::put_on_path(&scripts, "uname", &uname);
+        assert_eq!(scripts.run(&[]).stdout.trim(), platform);
+        assert!(workflow.contains(&format!("platform: {platform},")), "{platform} is not built");
+    }
+}

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use support::process::Running;
 use support::proxy::Proxy;
-use support::server::free_port;
+use support::server::reserve_port;
 use support::{Project, Reply, Server, json, tools};
 
 use crate::stores::{self, reader, state_reply};
@@ -25,7 +25,7 @@ fn seaweed(project: &Project) -> (Running, u16) {
     weed.args(["-master.raftHashicorp", "-s3", "-s3.config=s3.json", "-s3.port.iceberg=0"]);
     weed.args(["-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock"]);
     let [master, _, _, s3] = ["master", "volume", "filer", "s3"].map(|service| {
-        let ports = [free_port(), free_port()];
+        let ports = [reserve_port(), reserve_port()];
         weed.args([
             format!("-{service}.port={}", ports[0]),
             format!("-{service}.port.grpc={}", ports[1]),
@@ -118,7 +118,7 @@ fn a_dynamodb_lock_is_seen() {
     );
 
     project.module(".", &reader("s3", &config, "")).init().plan_fails().says("the state is locked");
-    project.plan().says("release v1");
+    project.run(&["plan"]).says("release v1");
 
     let asked = &dynamodb.requests()[0];
     assert_eq!(asked.header("x-amz-target"), "DynamoDB_20120810.GetItem");

@@ -9,8 +9,9 @@ use crate::stores::{self, reader};
 const CONFIG: &str = "bucket = \"states\"\nkey = \"network.tfstate\"\nregion = \"us-east-1\"
     use_path_style = true\ndynamodb_table = \"locks\"";
 
-/// moto with a bucket and a lock table, and a project that can reach nothing else.
-fn start() -> (Moto, Project, Proxy) {
+/// One test, because moto is slow to start. The last part turns its checks on for good.
+#[test]
+fn it_follows_a_dynamodb_lock_keeps_dots_in_a_key_and_assumes_a_role() {
     let (moto, project) = (Moto::start(), stores::project());
     moto.ask(
         "aws('s3').create_bucket(Bucket='states'), aws('dynamodb').create_table(TableName='locks', \
@@ -19,35 +20,29 @@ fn start() -> (Moto, Project, Proxy) {
     );
     project.env("AWS_ENDPOINT_URL", moto.url());
     project.env("AWS_ACCESS_KEY_ID", "test").env("AWS_SECRET_ACCESS_KEY", "test");
-    let proxy = Proxy::start(&project, &[]);
-    (moto, project, proxy)
+    let _proxy = Proxy::start(&project, &[]);
+
+    stores::assert_finds_no_state(&project, "s3", CONFIG);
+    stores::assert_follows_a_real_writer(&project, "s3", CONFIG);
+    assert_a_key_with_a_dot_is_another_object(&moto, &project);
+    assert_only_the_role_may_read_and_both_sign_in_as_it(&moto, &project);
 }
 
 fn state(release: &str) -> serde_json::Value {
     json!({"version": 4, "outputs": {"release": {"value": release, "type": "string"}}})
 }
 
-#[test]
-fn it_follows_a_state_that_terraform_locks_in_dynamodb() {
-    let (_moto, project, _proxy) = start();
-    stores::assert_finds_no_state(&project, "s3", CONFIG);
-    stores::assert_follows_a_real_writer(&project, "s3", CONFIG);
+fn assert_a_key_with_a_dot_is_another_object(moto: &Moto, project: &Project) {
+    let put = |key, release| {
+        format!("aws('s3').put_object(Bucket='states', Key='{key}', Body='{}')", state(release))
+    };
+    moto.ask(&[put("other.tfstate", "plain"), put("./other.tfstate", "dotted")].join(", "));
+    project.configure(&reader("s3", &CONFIG.replace("network", "other"), ""));
+    project.run(&["plan"]).says("release plain");
+    project.edit("other.", "./other.").run(&["plan"]).says("release dotted");
 }
 
-#[test]
-fn a_key_with_a_dot_is_another_object() {
-    let (moto, project, _proxy) = start();
-    for (key, release) in [("network.tfstate", "plain"), ("./network.tfstate", "dotted")] {
-        let state = state(release);
-        moto.ask(&format!("aws('s3').put_object(Bucket='states', Key='{key}', Body='{state}')"));
-    }
-    project.module(".", &reader("s3", CONFIG, "")).init().plan().says("release plain");
-    project.edit("network.", "./network.").plan().says("release dotted");
-}
-
-#[test]
-fn only_the_role_may_read_and_both_sign_in_as_it() {
-    let (moto, project, _proxy) = start();
+fn assert_only_the_role_may_read_and_both_sign_in_as_it(moto: &Moto, project: &Project) {
     let state = state("v1");
     let allow = |actions: &[&str]| {
         let statement = json!({"Effect": "Allow", "Action": actions, "Resource": "*"});
@@ -57,7 +52,7 @@ fn only_the_role_may_read_and_both_sign_in_as_it() {
     let mut trust = allow(&["sts:AssumeRole", "sts:TagSession"]);
     trust["Statement"][0]["Principal"] = json!({"AWS": "arn:aws:iam::123456789012:user/ci"});
     let made = moto.ask(&format!(
-        "aws('s3').put_object(Bucket='states', Key='network.tfstate', Body='{state}'), \
+        "aws('s3').put_object(Bucket='states', Key='guarded.tfstate', Body='{state}'), \
          aws('iam').create_user(UserName='ci'), \
          aws('iam').put_user_policy(UserName='ci', PolicyName='p', PolicyDocument='{of_user}'), \
          aws('iam').create_role(RoleName='reader', AssumeRolePolicyDocument='{trust}'), \
@@ -71,7 +66,7 @@ fn only_the_role_may_read_and_both_sign_in_as_it() {
     project.env("AWS_SECRET_ACCESS_KEY", key("SecretAccessKey"));
     let role = "assume_role = { role_arn = \"arn:aws:iam::123456789012:role/reader\", tags = { a = \"b c\" } }";
     let both = |more: &str| {
-        let config = format!("{CONFIG}\n{more}");
+        let config = format!("{}\n{more}", CONFIG.replace("network", "guarded"));
         reader("s3", &config, "")
             + &format!(
                 "\ndata \"terraform_remote_state\" \"cli\" {{\nbackend = \"s3\"\nconfig = {{\n{config}\n}}\n}}
@@ -85,7 +80,7 @@ fn only_the_role_may_read_and_both_sign_in_as_it() {
         project.plan_fails().says("AccessDenied").never_says("Read complete");
 
         project.configure(&both(&format!("{role}\nallowed_account_ids = [\"123456789012\"]")));
-        project.plan().says("release v1").says("cli v1");
+        project.run(&["plan"]).says("release v1").says("cli v1");
 
         let refusal = project.edit("allowed_account", "forbidden_account").plan_fails();
         refusal.says("is in \"forbidden_account_ids\"").never_says("Read complete");

@@ -52,6 +52,20 @@ pub fn once_absent(backend: &str, config: &str) -> String {
     )
 }
 
+/// A root module that reads one state for each `config`.
+pub fn readers(
+    backend: &str,
+    configs: impl IntoIterator<Item = String>,
+    arguments: &str,
+) -> String {
+    let block = |(number, config)| {
+        format!(
+            "data \"trigger_outputs\" \"{backend}_{number}\" {{\nbackend = \"{backend}\"\nconfig = {{\n{config}\n}}\n{arguments}\n}}\n"
+        )
+    };
+    configs.into_iter().enumerate().map(block).collect()
+}
+
 /// For a store that nothing has been written to.
 pub fn assert_finds_no_state(project: &Project, backend: &str, config: &str) {
     project.module(".", &reader(backend, config, "")).init();
@@ -64,16 +78,35 @@ pub fn assert_finds_no_state(project: &Project, backend: &str, config: &str) {
 /// Has the CLI write through its own backend, and follows it from applied to locked to destroyed,
 /// in the default workspace and in a named one.
 pub fn assert_follows_a_real_writer(compute: &Project, backend: &str, config: &str) {
-    let network = compute.neighbour("../network");
+    let writer = Writer { cli: "terraform", config, padding: 0 };
+    assert_follows(compute, backend, config, &writer);
+}
+
+/// A root module that has its own CLI and credentials.
+pub struct Writer<'a> {
+    pub cli: &'a str,
+    pub config: &'a str,
+    /// How many characters it adds to its state. gzip saves a quarter of them at best.
+    pub padding: usize,
+}
+
+pub fn assert_follows(compute: &Project, backend: &str, config: &str, writer: &Writer<'_>) {
+    let network = compute.neighbour("../network").with_cli(tools::tool(writer.cli));
+    let (padding, own_config) =
+        (String::from_iter((0..writer.padding).map(|_| fastrand::alphanumeric())), writer.config);
+    network.write("padding", padding);
     network.module(
         ".",
         &format!(
             r#"terraform {{
               backend "{backend}" {{
-                {config}
+                {own_config}
               }}
             }}
             variable "release" {{}}
+            resource "terraform_data" "padding" {{
+              triggers_replace = terraform.workspace == "default" ? sensitive(file("padding")) : ""
+            }}
             resource "module_gate" "done" {{
               provider = trigger
               upstream = var.release
@@ -82,14 +115,20 @@ pub fn assert_follows_a_real_writer(compute: &Project, backend: &str, config: &s
             output "release" {{ value = module_gate.done.passed ? var.release : null }}"#
         ),
     );
-    compute.module(".", &reader(backend, config, "")).init();
+    compute.module(".", &reader(backend, config, ""));
+    if !compute.path(".terraform").exists() {
+        compute.init();
+    }
 
     network.write("may-finish-v1", "").set("release", "v1").init().apply();
-    compute.plan().says("release v1");
+    compute.run(&["plan"]).says("release v1");
 
     let mut writing = network.set("release", "v2").start_apply(&[]);
     writing.until_logged("it does not exist");
-    compute.configure(&reader(backend, config, "ignore_lock = true")).plan().says("release v1");
+    compute
+        .configure(&reader(backend, config, "ignore_lock = true"))
+        .run(&["plan"])
+        .says("release v1");
     compute.configure(&reader(backend, config, "timeout = \"2m\"\ninterval = \"50ms\""));
     let mut waiting = compute.start_apply(&[]);
     waiting.until_logged("the state is locked");
@@ -103,12 +142,12 @@ pub fn assert_follows_a_real_writer(compute: &Project, backend: &str, config: &s
         .plan_fails()
         .says("the state is empty");
     network.set("release", "v1").apply();
-    compute.plan().says("release v1");
+    compute.run(&["plan"]).says("release v1");
 
     compute.configure(&once_absent(backend, config));
     compute.plan_fails().says("still holds resources");
     network.run(&["destroy", "-auto-approve"]);
-    compute.plan();
+    compute.run(&["plan"]);
     compute.configure(&reader(backend, config, ""));
 }
 

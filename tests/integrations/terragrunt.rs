@@ -21,10 +21,10 @@ fn a_named_workspace_is_read_and_seen_to_be_gone() {
     let config = format!("dir = \"../network\"\nbinary = {:?}", tools::tool("terragrunt"));
 
     compute.module(".", &reader("cli", &config, "workspace = \"prod\"")).init();
-    compute.plan().says("release v1");
+    compute.run(&["plan"]).says("release v1");
 
     compute.configure(&stores::once_absent("cli", &config));
     compute.plan_fails().says("still holds resources");
     network.run(&["destroy", "-auto-approve"]);
-    compute.plan();
+    compute.run(&["plan"]);
 }

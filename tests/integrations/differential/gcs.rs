@@ -11,12 +11,20 @@ fn answer(request: &Request, faults: &mut Faults) -> Reply {
     let token = |name: &str| {
         Reply::json(json!({"access_token": name, "expires_in": 3600, "token_type": "Bearer"}))
     };
+    let quota = match request.header("x-goog-user-project") {
+        "" => String::new(),
+        project => format!(".for.{project}"),
+    };
     match decoded(request.path()).as_str() {
         "/token" | "/v1/oauthtoken" => token(&parameter(request, "refresh_token")),
-        "/v1/token" => token(&format!("federated.{}", parameter(request, "subject_token"))),
+        "/v1/token" => {
+            let options = parameter(request, "options").replace('"', "");
+            let client = request.header("authorization").replace(' ', "");
+            token(&format!("federated.{}{options}{client}", parameter(request, "subject_token")))
+        }
         path if path.ends_with("/default/token") => token("machine"),
         path if path.ends_with(":generateAccessToken") => {
-            let name = format!("impersonated.by.{}", bearer(request));
+            let name = format!("impersonated.by.{}{quota}", bearer(request));
             Reply::json(json!({"accessToken": name, "expireTime": "2099-01-01T00:00:00Z"}))
         }
         path if path.contains("/typo/") => {
@@ -25,7 +33,7 @@ fn answer(request: &Request, faults: &mut Faults) -> Reply {
         path if path.starts_with("/storage/v1/") => Reply::json(json!({})),
         path if path.ends_with(".tfstate") => {
             let key_hash = request.header("x-goog-encryption-key-sha256");
-            let seen = format!("{path} {} {key_hash}", bearer(request));
+            let seen = format!("{path} {}{quota} {key_hash}", bearer(request));
             faults.of_any_server(request).unwrap_or_else(|| state(seen.trim_end()))
         }
         _ => Reply::status(404),
@@ -54,6 +62,16 @@ fn the_same_object_is_read_as_the_same_principal() {
         "token_url": "https://sts.googleapis.com/v1/token",
         "credential_source": {"file": "@HOME/oidc"},
     });
+    let in_pool = |row: Row, more: serde_json::Value| {
+        let mut file = workload.clone();
+        file["audience"] = workforce["audience"].clone();
+        file["workforce_pool_user_project"] = json!("pool");
+        file.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        row.file("oidc", "me").file(DEFAULT_FILE, &file.to_string())
+    };
+    let with_quota = |row: Row| {
+        row.file(DEFAULT_FILE, &user("me").replace('{', "{\"quota_project_id\":\"own\","))
+    };
     let with_token = |row: Row| row.env("GOOGLE_OAUTH_ACCESS_TOKEN", "t");
     let rows = vec![
         signs("gcloud's file, whatever CLOUDSDK_CONFIG says", "home")
@@ -71,6 +89,18 @@ fn the_same_object_is_read_as_the_same_principal() {
             .file("oidc", "job")
             .file("key.json", &workload.to_string())
             .env("GOOGLE_APPLICATION_CREDENTIALS", "@HOME/key.json"),
+        in_pool(
+            signs("a pool's project", "federated.me{userProject:pool}.for.own"),
+            json!({"quota_project_id": "own"}),
+        ),
+        in_pool(
+            signs("a pool's client", "federated.meBasicYzpz"),
+            json!({"client_id": "c", "client_secret": "s"}),
+        ),
+        with_quota(signs("the quota project's variable", "me.for.other"))
+            .env("GOOGLE_CLOUD_QUOTA_PROJECT", "other"),
+        with_quota(signs("the quota project pays to impersonate", "impersonated.by.me.for.own"))
+            .config("impersonate_service_account = \"reader@example.iam.gserviceaccount.com\""),
         signs("the machine", "machine").env("GCE_METADATA_HOST", "127.0.0.1:@PORT"),
         refused("a missing file, on a machine with an account", "cannot be read")
             .env("GCE_METADATA_HOST", "127.0.0.1:@PORT")

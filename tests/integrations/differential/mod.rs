@@ -1,12 +1,17 @@
 //! `trigger_outputs` beside `terraform_remote_state`: given the same `config`, environment and home
 //! directory, both must read the same object as the same identity.
 //!
+//! The provider is not told which CLI started it, so it takes part under one CLI for each row.
+//!
 //! Each mock answers with a state whose one output says which object was asked for, and by whom.
 
 mod azure;
+mod consul;
 mod gcs;
 mod http;
+pub mod kubernetes;
 mod local;
+pub mod pg;
 mod remote;
 mod s3;
 mod s3_mock;
@@ -89,17 +94,17 @@ fn declined(name: &'static str, reason: &'static str) -> Row {
 }
 
 /// One backend's rows, and what they have in common.
-struct Table {
+struct Table<'a> {
     backend: &'static str,
     /// The `config` that each row adds to.
-    config: &'static str,
+    config: &'a str,
     /// The real host names that lead to the mock. No other can be reached.
     hosts: &'static [&'static str],
     mock: fn(&Request, &mut Faults) -> Reply,
     rows: Vec<Row>,
 }
 
-impl Table {
+impl Table<'_> {
     fn run(&self) {
         let mut failures = Vec::new();
         for cli in BOTH {
@@ -109,9 +114,12 @@ impl Table {
             project.module(".", "").init();
             let routes: Vec<_> = self.hosts.iter().map(|host| (*host, mock.port())).collect();
             let _proxy = Proxy::start(&project, &routes);
+            let without_provider = project.neighbour("../alone");
             for row in self.rows.iter().filter(|row| row.clis.contains(cli)) {
-                let plan = self.plan(row, &project, &mock);
-                if !row.outcome.is_shown_by(&plan) {
+                let has_ours = row.clis[0] == *cli;
+                let project = if has_ours { &project } else { &without_provider };
+                let plan = self.plan(row, project, has_ours, &mock);
+                if !row.outcome.is_shown_by(&plan, has_ours) {
                     failures.push(format!("== {cli}: {}\n{}", row.name, plan.text));
                 }
             }
@@ -119,7 +127,7 @@ impl Table {
         assert!(failures.is_empty(), "{}", failures.join("\n"));
     }
 
-    fn plan(&self, row: &Row, project: &Project, mock: &Server) -> Output {
+    fn plan(&self, row: &Row, project: &Project, has_ours: bool, mock: &Server) -> Output {
         let home = tempfile::tempdir().unwrap();
         let fill = |text: &str| {
             text.replace("@PORT", &mock.port().to_string())
@@ -127,9 +135,10 @@ impl Table {
                 .replace("@HOME", home.path().to_str().unwrap())
         };
         for (path, content) in &row.files {
+            let mode = if path.starts_with("bin/") { 0o700 } else { 0o600 };
             let path = home.path().join(path);
             project.write(&path, fill(content));
-            fs::set_permissions(path, fs::Permissions::from_mode(0o700)).unwrap();
+            fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
         }
         let arguments = format!(
             "backend = {:?}\nworkspace = {}\nconfig = merge({{\n{}\n}}, {{\n{}}})",
@@ -138,12 +147,14 @@ impl Table {
             fill(self.config),
             fill(&row.config)
         );
-        project.configure(&format!(
-            "data \"terraform_remote_state\" \"cli\" {{\n{arguments}\n}}
-             data \"trigger_outputs\" \"ours\" {{\n{arguments}\n}}
-             output \"cli\" {{ value = data.terraform_remote_state.cli.outputs.seen }}
-             output \"ours\" {{ value = data.trigger_outputs.ours.values.seen }}"
-        ));
+        let reader = |kind: &str, name: &str, attribute: &str| {
+            format!(
+                "data {kind:?} {name:?} {{\n{arguments}\n}}
+                 output {name:?} {{ value = data.{kind}.{name}.{attribute}.seen }}\n"
+            )
+        };
+        let ours = if has_ours { reader("trigger_outputs", "ours", "values") } else { "".into() };
+        project.configure(&(reader("terraform_remote_state", "cli", "outputs") + &ours));
         let mut plan = project.command(&["plan"]);
         // It would hide the files that these rows are about. A plan installs nothing.
         if self.backend == "remote" {
@@ -159,19 +170,19 @@ impl Table {
 }
 
 impl Outcome {
-    fn is_shown_by(&self, plan: &Output) -> bool {
+    fn is_shown_by(&self, plan: &Output, has_ours: bool) -> bool {
         let cli_reads = plan.contains("data.terraform_remote_state.cli: Read complete");
         // The CLI's own errors name no block. One of the errors is the provider's.
-        let cli_fails = !cli_reads && plan.text.matches("\nError: ").count() > 1;
+        let cli_fails = !cli_reads && plan.text.matches("\nError: ").count() > has_ours.into();
+        let ours_says = |phrase: &str| !has_ours || plan.contains(phrase);
         match self {
             Self::BothRead(seen) => {
                 plan.success
-                    && ["cli", "ours"]
-                        .iter()
-                        .all(|name| plan.contains(&format!("{name} = {seen:?}")))
+                    && plan.contains(&format!("cli = {seen:?}"))
+                    && ours_says(&format!("ours = {seen:?}"))
             }
-            Self::BothRefuse(reason) => cli_fails && plan.contains(reason),
-            Self::Declined(reason) => cli_reads && plan.contains(reason),
+            Self::BothRefuse(reason) => cli_fails && ours_says(reason),
+            Self::Declined(reason) => cli_reads && ours_says(reason),
         }
     }
 }
@@ -197,10 +208,12 @@ impl Faults {
 }
 
 fn state(seen: &str) -> Reply {
+    Reply::json(state_json(seen)).header("last-modified", "Mon, 01 Jan 2024 00:00:00 GMT")
+}
+
+fn state_json(seen: &str) -> serde_json::Value {
     let outputs = json!({"seen": {"value": seen, "type": "string"}});
-    let state =
-        json!({"version": 4, "serial": 1, "lineage": "l", "outputs": outputs, "resources": []});
-    Reply::json(state).header("last-modified", "Mon, 01 Jan 2024 00:00:00 GMT")
+    json!({"version": 4, "serial": 1, "lineage": "l", "outputs": outputs, "resources": []})
 }
 
 fn decoded(text: &str) -> String {

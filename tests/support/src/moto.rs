@@ -6,7 +6,7 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use crate::process::Running;
-use crate::server::free_port;
+use crate::server::reserve_port;
 use crate::tools;
 
 /// Stops when dropped.
@@ -18,7 +18,7 @@ pub struct Moto {
 
 impl Moto {
     pub fn start() -> Self {
-        let (port, home) = (free_port(), TempDir::new().unwrap());
+        let (port, home) = (reserve_port(), TempDir::new().unwrap());
         let mut command = isolated("moto_server", port, &home);
         command.args(["--host", "127.0.0.1", "--port", &port.to_string()]);
         let mut server = Running::start(command, home.path().join("unused.log"));

@@ -1,33 +1,50 @@
 //! A real PostgreSQL server on loopback.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use tempfile::TempDir;
 
 use crate::process::Running;
-use crate::server::free_port;
+use crate::server::reserve_port;
 use crate::{Output, tools};
 
 /// An empty server whose superuser is `admin`, with the password `admin`. Stops when dropped.
 pub struct Postgresql {
     port: u16,
     _server: Running,
-    _home: TempDir,
+    home: TempDir,
 }
 
 impl Postgresql {
     pub fn start() -> Self {
-        Self::start_on(free_port())
+        Self::start_on(reserve_port())
+    }
+
+    /// Also offers TLS, and a Unix socket in [`Postgresql::home`]. `server.crt` there is its own CA,
+    /// is for 127.0.0.1, and with `server.key` signs the role `holder` in.
+    pub fn start_with_tls() -> Self {
+        let prepare = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -subj /CN=holder \
+             -addext subjectAltName=IP:127.0.0.1 -keyout server.key -out server.crt &&
+             sed -i '1i hostssl all holder 127.0.0.1/32 cert' data/pg_hba.conf";
+        let options = "-k \"$PWD\" -l -c ssl_cert_file=../server.crt -c ssl_key_file=../server.key \
+             -c ssl_ca_file=../server.crt";
+        Self::launch(reserve_port(), prepare, options)
     }
 
     /// For a server that comes late, or comes back, at an address that the test gave out before.
     pub fn start_on(port: u16) -> Self {
+        Self::launch(port, "true", "-k ''")
+    }
+
+    fn launch(port: u16, prepare: &str, options: &str) -> Self {
         let home = TempDir::new().unwrap();
         fs::write(home.path().join("password"), "admin").unwrap();
         let script = format!(
             "initdb --pgdata data --username admin --pwfile password --auth scram-sha-256 --no-sync &&
-             exec postgres -D data -p {port} -h 127.0.0.1 -k '' -F -c shared_memory_type=mmap -c dynamic_shared_memory_type=mmap"
+             {prepare} &&
+             exec postgres -D data -p {port} -h 127.0.0.1 {options} -F -c shared_memory_type=mmap -c dynamic_shared_memory_type=mmap"
         );
         // PostgreSQL refuses to run as root. In a user namespace, root can pass for someone else.
         let shell = "if [ $(id -u) = 0 ]; then exec unshare --map-user=1000 sh -c \"$0\"; else exec sh -c \"$0\"; fi";
@@ -37,11 +54,15 @@ impl Postgresql {
         server.until("PostgreSQL is ready", |server| {
             server.printed().contains("ready to accept connections")
         });
-        Self { port, _server: server, _home: home }
+        Self { port, _server: server, home }
     }
 
     pub fn port(&self) -> u16 {
         self.port
+    }
+
+    pub fn home(&self) -> &Path {
+        self.home.path()
     }
 
     /// Runs statements as `admin` in the database `postgres`, and gives the rows that they print.
