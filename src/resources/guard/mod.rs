@@ -3,6 +3,7 @@
 mod deposed;
 mod objection;
 mod schema;
+mod warnings;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,7 @@ use self::objection::Occasion;
 use self::schema::{ENABLED, HASH, ID, PROTECTS, SCHEMA, WAIT};
 use crate::diagnostic::{Diagnostic, PathStep};
 use crate::framework::{Context, Departure, Note, Phase, Plan, Resource, random};
-use crate::probing::{self, STABLE_FOR};
+use crate::probing;
 use crate::schema::Schema;
 use crate::value::{Comparison, Resources, Value};
 use crate::watched::Watched;
@@ -38,10 +39,8 @@ impl Resource for TriggerGuard {
             return Vec::new();
         }
         let mut found = probing::validate_waiting(config, WAIT.read(config).unwrap_or_default());
-        found.extend(probing::fixed_delay(config).map(|_| {
-            let detail = "This guard has no probe to keep passing. To pause before a destroy, set \"destroy_delay\".";
-            Diagnostic::warning("\"stable_for\" has no effect", detail).at(STABLE_FOR.name())
-        }));
+        found.extend(warnings::idle_delay(config));
+        found.extend(warnings::saved_tokens(config));
         found
     }
 

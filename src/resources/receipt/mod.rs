@@ -73,9 +73,6 @@ fn check(
     else {
         return Ok(None);
     };
-    let Some(unchanged) = unchanged_dependents(prior, config) else {
-        return Ok(None);
-    };
     // Not the recorded id itself, which may still be there to acknowledge the firing before.
     let farewell = fingerprint(["gone", recorded_id], 32);
     let acknowledged = ACKNOWLEDGE.read(config)?;
@@ -86,6 +83,13 @@ fn check(
     }
 
     let phase = context.phase();
+    let Some(unchanged) = dependents(prior, config, |id, recorded| id == recorded) else {
+        // Left out of one firing, it cannot tell whether there was a second.
+        let renewed =
+            dependents(prior, config, |id, recorded| !id.is_unknown() && !recorded.is_null());
+        let was_left_out = phase == Phase::Planning && current_id.is_some();
+        return Ok(renewed.filter(|_| was_left_out).map(|renewed| messages::left_out(&renewed)));
+    };
     let ledger = &mut context.channels().ledger;
     match current_id {
         None => {
@@ -105,10 +109,10 @@ fn check(
     }
 }
 
-/// Their names as a list to show, if there are any.
-fn unchanged_dependents(prior: &Value, config: &Value) -> Option<String> {
+/// The names, as a list to show, of any dependents whose id and recorded id pass `test`.
+fn dependents(prior: &Value, config: &Value, test: fn(&Value, &Value) -> bool) -> Option<String> {
     let dependents = DEPENDENTS.of(config).entries().into_iter().flatten();
-    let unchanged =
-        dependents.filter(|(name, id)| !id.is_null() && *id == DEPENDENTS.of(prior).get(name));
-    Some(quoted_list(unchanged.map(|(name, _)| name))).filter(|list| !list.is_empty())
+    let found =
+        dependents.filter(|(name, id)| !id.is_null() && test(id, DEPENDENTS.of(prior).get(name)));
+    Some(quoted_list(found.map(|(name, _)| name))).filter(|list| !list.is_empty())
 }

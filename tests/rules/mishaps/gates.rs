@@ -28,6 +28,18 @@ fn a_setting_that_would_do_nothing_is_warned_of() {
             "resource \"trigger_guard\" \"g\" { stable_for = \"1h\" }".to_owned(),
             "set \"destroy_delay\"",
         ),
+        (
+            r#"resource "trigger_guard" "g" {
+              kubernetes {
+                cluster     = { host = "https://127.0.0.1:1", token = "a" }
+                api_version = "v1"
+                kind        = "Namespace"
+                name        = "a"
+              }
+            }"#
+            .to_owned(),
+            "Use \"exec\"",
+        ),
         (gate("recheck = false"), "add wait = false"),
         (gate("stable_for = \"1s\"\nwait = false"), "has no effect"),
         (gate("upstream = { a = 1 }\nignore = [\"upstream.a\"]"), "not upstream.tags"),

@@ -49,16 +49,29 @@ fn a_hold_says_what_it_does_not_cover() {
         .says("reads the value itself still changes");
 }
 
-#[test]
-fn a_receipts_token_may_be_pasted_in_any_form() {
+fn with_receipt() -> Project {
     let receipt = r#"resource "trigger_receipt" "r" {
           trigger_id = trigger_replace.t.id
           dependents = { child = trigger_replace.child.id }
         }"#;
-    let project = Project::applied(&(trigger("triggers = 1") + receipt));
+    Project::applied(&(trigger("triggers = 1") + receipt))
+}
+
+#[test]
+fn a_receipts_token_may_be_pasted_in_any_form() {
+    let project = with_receipt();
     project.edit("triggers = 1", "triggers = 2").apply_with(&["-target=trigger_replace.t"]);
     let token = project.plan_fails().token("acknowledge").to_uppercase();
     project
         .edit("dependents", &format!("acknowledge = \"\u{feff}{token}\\r\\n\"\ndependents"))
         .apply();
+}
+
+#[test]
+fn a_receipt_that_was_left_out_of_a_firing_says_that_it_cannot_vouch_for_the_next() {
+    let project = with_receipt();
+    project.edit("triggers = 1", "triggers = 2").apply_with(&["-target=trigger_replace.child"]);
+    project.edit("triggers = 2", "triggers = 3").apply_with(&["-target=trigger_replace.t"]);
+    project.apply().says("Could not confirm a replacement").says("\"child\"");
+    project.edit("triggers = 3", "triggers = 4").apply().never_says("Warning");
 }

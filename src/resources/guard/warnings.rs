@@ -1,0 +1,25 @@
+//! Settings that suit a gate, but would not do on a guard what they seem to say.
+
+use crate::diagnostic::Diagnostic;
+use crate::probe::KINDS;
+use crate::probing::{self, STABLE_FOR};
+use crate::value::Value;
+
+const CLUSTER: &str = "cluster";
+
+pub fn idle_delay(config: &Value) -> Option<Diagnostic> {
+    let detail = "This guard has no probe to keep passing. To pause before a destroy, set \"destroy_delay\".";
+    probing::fixed_delay(config)
+        .map(|_| Diagnostic::warning("\"stable_for\" has no effect", detail).at(STABLE_FOR.name()))
+}
+
+pub fn saved_tokens(config: &Value) -> impl Iterator<Item = Diagnostic> {
+    let detail = "A guard signs in with what its last apply saved, and a token may have expired by the \
+                  time of the destroy. Use \"exec\" in \"cluster\", which gets a new one.";
+    // All of an unknown `cluster` counts as unknown, a token that it may not have included.
+    let has_token = |cluster: &Value| !cluster.is_unknown() && !cluster.get("token").is_null();
+    let blocks = KINDS.iter().flat_map(|kind| kind.block.instances(config));
+    blocks.filter(move |(_, block)| has_token(block.get(CLUSTER))).map(move |(path, _)| {
+        Diagnostic::warning("The saved token may expire", detail).at(CLUSTER).within(&path)
+    })
+}
