@@ -46,7 +46,7 @@ impl Reader {
         {
             verdict = self.read_with(extent, &renewed).await;
         }
-        // Whatever else it was told, it has not been turned away.
+        // A refusal ends the wait, so there is no next try for a reader that was turned away.
         self.was_let_in = true;
 
         if let Err(Shut { outlook: Outlook::Busy(requested), .. }) = &mut verdict {

@@ -1,5 +1,8 @@
 //! The `pg` backend, on a real server.
 
+use std::io::{Read, Write};
+use std::net::TcpListener;
+
 use support::postgresql::Postgresql;
 use support::process::DebugProvider;
 
@@ -24,6 +27,18 @@ fn start() -> Postgresql {
     let server = Postgresql::start_with_tls();
     server.sql(ROLES);
     server
+}
+
+/// The `config` of a server that gives this answer, once, to the request for TLS.
+fn answering(answer: &'static str) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let config = format!("conn_str = \"postgres://me:s3cr3t@{}\"", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        let (mut client, _) = listener.accept().unwrap();
+        client.read_exact(&mut [0; 8]).unwrap();
+        client.write_all(answer.as_bytes()).unwrap();
+    });
+    config
 }
 
 #[test]
@@ -64,6 +79,8 @@ fn it_creates_nothing_shares_one_connection_and_names_each_mistake() {
         (usual.replace("/postgres", "/postgres?sslmod=s3cr3t"), "Check the keywords"),
         (usual.replace("/postgres", "/postgres?sslmode=verify-ca"), "file in \"sslrootcert\""),
         (format!("{usual}\ntable_name = \"orders\""), "the table does not hold states"),
+        (answering("N"), "the server does not offer TLS"),
+        (answering("HTTP/1.1 400"), "the answer is not PostgreSQL's Check the port"),
     ]
     .into_iter()
     .unzip();

@@ -3,20 +3,19 @@
 //! As for the CLI, a way of signing in that lacks a setting is passed over, and one that fails is final.
 
 use jiff::Timestamp;
-use reqwest::{Client, StatusCode, Url};
+use reqwest::{Client, StatusCode};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::cloud::Environment;
+use super::federation;
 use crate::backend::config::{self, Config};
 use crate::backend::sign_in::{self, Credential, SignIns};
 use crate::backend::{passing, service, unsupported};
 use crate::verdict::{Shut, Verdict};
 use crate::{environment, net, process};
 
-const FEDERATION_AUDIENCE: &str = "api://AzureADTokenExchange";
 const INSTANCE_METADATA: &str = "http://169.254.169.254/metadata/identity/oauth2/token";
-const AKS_TOKEN_FILE: &str = "AZURE_FEDERATED_TOKEN_FILE";
 
 /// The settings that have no bearing on who signs in.
 const PLACE_KEYS: [&str; 4] =
@@ -80,7 +79,7 @@ async fn new_token(
         if let Some(secret) = setting_or_file(config, "client_secret").await? {
             form.push(("client_secret", secret));
         } else if (on_aks || switch(config, "use_oidc").unwrap_or_default())
-            && let Some(assertion) = federated_token(config, on_aks, client).await?
+            && let Some(assertion) = federation::token(config, on_aks, client).await?
         {
             let kind = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
             form.extend([("client_assertion_type", kind.into()), ("client_assertion", assertion)]);
@@ -115,17 +114,17 @@ fn switch(config: Config<'_>, key: &str) -> Option<bool> {
 }
 
 /// The setting `key`, or the text of the file that `KEY_file_path` names.
-async fn setting_or_file(config: Config<'_>, key: &str) -> Verdict<Option<String>> {
+pub async fn setting_or_file(config: Config<'_>, key: &str) -> Verdict<Option<String>> {
     let path_key = format!("{key}_file_path");
     agreed(key, setting(config, key), text_of(&path_key, setting(config, &path_key)).await?)
 }
 
-async fn text_of(key: &str, path: Option<String>) -> Verdict<Option<String>> {
+pub async fn text_of(key: &str, path: Option<String>) -> Verdict<Option<String>> {
     let Some(path) = path else { return Ok(None) };
     config::read_file(key, environment::expand_home(&path)).await.map(Some)
 }
 
-fn agreed(key: &str, one: Option<String>, other: Option<String>) -> Verdict<Option<String>> {
+pub fn agreed(key: &str, one: Option<String>, other: Option<String>) -> Verdict<Option<String>> {
     match (one.map(|one| one.trim().to_owned()), other) {
         (Some(one), Some(other)) if one != other => {
             Err(Shut::hopeless(format!("\"{key}\" is given twice, with different values"))
@@ -135,66 +134,6 @@ fn agreed(key: &str, one: Option<String>, other: Option<String>) -> Verdict<Opti
         }
         (one, other) => Ok(one.or(other)),
     }
-}
-
-async fn federated_token(
-    config: Config<'_>,
-    on_aks: bool,
-    client: &Client,
-) -> Verdict<Option<String>> {
-    let of_aks = || text_of(AKS_TOKEN_FILE, environment::text(AKS_TOKEN_FILE));
-    let mut token = setting_or_file(config, "oidc_token").await?;
-    if on_aks {
-        token = agreed("oidc_token", token, of_aks().await?)?;
-    }
-    if token.is_none() {
-        let requested = request_token(config, client).await;
-        token = requested.map_err(|shut| shut.during("requesting an OIDC token"))?;
-    }
-    // OpenTofu reads that file for any OIDC sign-in.
-    if token.is_none() { of_aks().await } else { Ok(token) }
-}
-
-/// Asks Azure Pipelines or GitHub Actions for the job's token.
-async fn request_token(config: Config<'_>, client: &Client) -> Verdict<Option<String>> {
-    #[derive(Deserialize)]
-    struct Issued {
-        #[serde(alias = "oidcToken")]
-        value: String,
-    }
-
-    let of_job =
-        |key, variables: &[&str]| setting(config, key).or_else(|| environment::first(variables));
-    let url =
-        of_job("oidc_request_url", &["ACTIONS_ID_TOKEN_REQUEST_URL", "SYSTEM_OIDCREQUESTURI"]);
-    let bearer =
-        of_job("oidc_request_token", &["ACTIONS_ID_TOKEN_REQUEST_TOKEN", "SYSTEM_ACCESSTOKEN"]);
-    let Some((url, bearer)) = url.zip(bearer) else { return Ok(None) };
-    let url = net::parse_url(&url).ok_or_else(|| Shut::hopeless("its address is not a URL"))?;
-    let connection = config.text("ado_service_connection_id").or_else(|| {
-        let older =
-            ["ARM_OIDC_AZURE_SERVICE_CONNECTION_ID", "AZURESUBSCRIPTION_SERVICE_CONNECTION_ID"];
-        of_job("ado_pipeline_service_connection_id", &older)
-    });
-    let request = match connection {
-        Some(id) => {
-            let url =
-                with_default(with_default(url, "api-version", "7.1"), "serviceConnectionId", &id);
-            client
-                .post(url)
-                .header("content-type", "application/json")
-                .header("content-length", "0")
-        }
-        None => client.get(with_default(url, "audience", FEDERATION_AUDIENCE)),
-    };
-    service::json(request.bearer_auth(bearer)).await.map(|issued: Issued| Some(issued.value))
-}
-
-fn with_default(mut url: Url, name: &str, value: &str) -> Url {
-    if url.query_pairs().all(|(given, _)| given != name) {
-        url.query_pairs_mut().append_pair(name, value);
-    }
-    url
 }
 
 async fn from_managed_identity(

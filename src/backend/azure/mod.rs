@@ -2,6 +2,7 @@
 
 mod blob;
 mod cloud;
+mod federation;
 mod identity;
 mod manager;
 

@@ -108,10 +108,18 @@ impl Settings {
         let mut login = tokio_postgres::Config::new();
         login.ssl_mode(tokio_postgres::config::SslMode::Disable);
         login.application_name(self.get("application_name").unwrap_or(env!("CARGO_PKG_NAME")));
-        self.get("user").map(|user| login.user(user));
-        self.get("dbname").map(|database| login.dbname(database));
-        self.password().await?.map(|password| login.password(password));
-        self.options().map(|options| login.options(options));
+        if let Some(user) = self.get("user") {
+            login.user(user);
+        }
+        if let Some(database) = self.get("dbname") {
+            login.dbname(database);
+        }
+        if let Some(password) = self.password().await? {
+            login.password(password);
+        }
+        if let Some(options) = self.options() {
+            login.options(options);
+        }
         Ok(login)
     }
 
