@@ -1,0 +1,79 @@
+//! The options that make the next plan replace the children along with their parents.
+
+use std::collections::BTreeSet;
+use std::iter;
+
+use super::change::Action;
+use super::plan::Plan;
+use super::rule::Finding;
+
+/// The lengths at which Go's list of addresses is full, before Go 1.22 and since. Past these, each
+/// grows alike: see [`full_length`].
+const FULL_BEFORE_1_8: [usize; 10] = [1, 2, 4, 8, 16, 33, 67, 136, 272, 614];
+const FULL_SINCE_1_8: [usize; 10] = [1, 2, 4, 8, 17, 38, 76, 153, 307, 614];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Flag<'a> {
+    pub option: &'static str,
+    pub address: &'a str,
+}
+
+/// Nothing, if no child calls for a flag.
+pub fn of<'a>(plan: &'a Plan, findings: &[Finding<'a>]) -> Vec<Flag<'a>> {
+    let mut seen = BTreeSet::new();
+    let children = findings.iter().filter(|it| it.calls_for_replacement()).map(|it| it.child);
+    let children: Vec<_> = children.filter(|child| seen.insert(&child.address)).collect();
+    if children.is_empty() {
+        return Vec::new();
+    }
+    let replaced = |reason| {
+        plan.resources
+            .iter()
+            .filter(move |resource| resource.action_reason.as_deref() == Some(reason))
+    };
+    let mut resources: Vec<_> =
+        replaced("replace_by_request").chain(children.iter().copied()).collect();
+    if has_race(plan) {
+        // Past eight, the full lengths depend on the Go that built the CLI. A flag of its own makes
+        // a wired replacement safe with any.
+        if resources.len() > 8 {
+            resources.extend(replaced("replace_by_triggers"));
+        }
+        let missing = full_length(resources.len(), plan.version) - resources.len();
+        resources
+            .extend(children.last().into_iter().flat_map(|last| iter::repeat_n(*last, missing)));
+    }
+    let replacing = resources.iter().map(|it| Flag { option: "-replace", address: &it.address });
+    let left_out = children.iter().filter(|child| child.action == Action::LeftOut);
+    replacing.chain(left_out.map(|it| Flag { option: "-target", address: &it.address })).collect()
+}
+
+/// One line for a POSIX shell, or for `TF_CLI_ARGS_plan`, which is split by the same rules.
+pub fn for_shell(flags: &[Flag]) -> String {
+    let words = flags.iter().filter_map(|Flag { option, address }| {
+        // Only a NUL cannot be quoted, and addresses have theirs escaped.
+        Some(format!("{option}={}", shlex::try_quote(address).ok()?))
+    });
+    words.collect::<Vec<_>>().join(" ")
+}
+
+/// OpenTofu, and Terraform before 1.15, share one list of `-replace` addresses between all
+/// instances, and each that `replace_triggered_by` fires for appends itself to it
+/// (`replaceTriggered`, in node_resource_plan_instance.go). While the list has room to spare they
+/// overwrite each other, and a wired replacement is dropped. A full list is copied instead.
+fn has_race(plan: &Plan) -> bool {
+    !plan.is_surely_terraform || plan.version < (1, 15)
+}
+
+/// The least length, from `count` up, at which that list has no room to spare.
+fn full_length(count: usize, version: (u32, u32)) -> usize {
+    const ADDRESS_BYTES: usize = 80;
+    const PAGE_BYTES: usize = 8192;
+    let grown = |length: &usize| {
+        let wanted = length + (length + 768) / 4;
+        Some((wanted * ADDRESS_BYTES).next_multiple_of(PAGE_BYTES) / ADDRESS_BYTES)
+    };
+    let small = if version < (1, 8) { FULL_BEFORE_1_8 } else { FULL_SINCE_1_8 };
+    let mut lengths = small.into_iter().chain(iter::successors(small.last().copied(), grown));
+    lengths.find(|length| *length >= count).unwrap_or(count)
+}

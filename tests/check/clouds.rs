@@ -1,0 +1,156 @@
+//! Services that cannot run here. These plans are made up, from the arguments and ids in their
+//! providers' documentation and in public reports of lost children.
+
+use serde_json::json;
+
+use crate::made_up::MadeUp;
+
+const AZURE: &str = "/subscriptions/0000/resourceGroups/shop/providers";
+
+#[test]
+fn an_azure_sql_server_takes_its_firewall_rule_and_not_that_of_a_namesake() {
+    let server = format!("{AZURE}/Microsoft.Sql/servers/shop");
+    let rule = |group: &str| {
+        let id = format!("{server}/firewallRules/office").replacen("shop", group, 1);
+        json!({"id": id, "name": "office", "server_name": "shop", "resource_group_name": group})
+    };
+    MadeUp::default()
+        .with(
+            "azurerm_sql_server.main",
+            json!({"id": server, "name": "shop", "resource_group_name": "shop", "tags": {}}),
+        )
+        .replaced()
+        .with("azurerm_sql_firewall_rule.office", rule("shop"))
+        .needing(&["azurerm_sql_server.main"])
+        .with("azurerm_sql_firewall_rule.elsewhere", rule("staging"))
+        .needing(&["azurerm_sql_server.main"])
+        .finds(&["likely azurerm_sql_firewall_rule.office in azurerm_sql_server.main"]);
+}
+
+#[test]
+fn a_service_bus_namespace_takes_its_queue_and_the_queue_its_rule() {
+    let namespace = format!("{AZURE}/Microsoft.ServiceBus/namespaces/bus");
+    let queue = format!("{namespace}/queues/jobs");
+    let blocks = ["azurerm_servicebus_namespace.bus", "azurerm_servicebus_queue.jobs"];
+    MadeUp::default()
+        .with(blocks[0], json!({"id": namespace, "name": "bus", "resource_group_name": "shop", "tags": null}))
+        .replaced()
+        .with(blocks[1], json!({"id": queue, "name": "jobs", "namespace_name": "bus", "resource_group_name": "shop"}))
+        .needing(&blocks[..1])
+        .with(
+            "azurerm_servicebus_queue_authorization_rule.send",
+            json!({"id": format!("{queue}/authorizationRules/send"), "name": "send", "queue_id": queue}),
+        )
+        .needing(&blocks)
+        .finds(&[
+            "likely azurerm_servicebus_queue.jobs in azurerm_servicebus_namespace.bus",
+            "likely azurerm_servicebus_queue_authorization_rule.send in azurerm_servicebus_queue.jobs",
+        ]);
+}
+
+#[test]
+fn google_resources_take_their_iam_members_within_their_project() {
+    let id = "projects/shop/subscriptions/jobs";
+    let member = |project: &str| {
+        let id = format!("projects/{project}/subscriptions/jobs/roles/viewer/allUsers");
+        json!({"id": id, "subscription": "jobs", "project": project, "role": "roles/viewer"})
+    };
+    let service = "projects/shop/locations/europe-west1/services/web";
+    MadeUp::default()
+        .with("google_pubsub_subscription.jobs", json!({"id": id, "name": "jobs", "project": "shop", "labels": {}}))
+        .replaced()
+        .with("google_pubsub_subscription_iam_member.worker", member("shop"))
+        .needing(&["google_pubsub_subscription.jobs"])
+        .with("google_pubsub_subscription_iam_member.elsewhere", member("staging"))
+        .needing(&["google_pubsub_subscription.jobs"])
+        .with("google_cloud_run_v2_service.web", json!({"id": service, "name": "web", "project": "shop"}))
+        .replaced()
+        .with(
+            "google_cloud_run_v2_service_iam_member.public",
+            json!({"id": format!("{service}/roles/run.invoker/allUsers"), "name": "web", "project": "shop"}),
+        )
+        .needing(&["google_cloud_run_v2_service.web"])
+        .finds(&[
+            "likely google_cloud_run_v2_service_iam_member.public in google_cloud_run_v2_service.web",
+            "likely google_pubsub_subscription_iam_member.worker in google_pubsub_subscription.jobs",
+        ]);
+}
+
+#[test]
+fn an_ecs_service_takes_its_scaling_but_not_that_of_a_cluster_of_its_name() {
+    let target = |service: &str| {
+        let id = format!("service/shop/{service}");
+        json!({"id": id, "resource_id": id, "service_namespace": "ecs", "tags": {}})
+    };
+    MadeUp::default()
+        .with(
+            "aws_ecs_service.shop",
+            json!({"id": "arn:aws:ecs:eu-west-1:1:service/shop/shop", "name": "shop"}),
+        )
+        .replaced()
+        .with("aws_appautoscaling_target.shop", target("shop"))
+        .needing(&["aws_ecs_service.shop"])
+        .with("aws_appautoscaling_target.worker", target("worker"))
+        .needing(&["aws_ecs_service.shop"])
+        .with(
+            "aws_appautoscaling_policy.cpu",
+            json!({"id": "cpu", "name": "cpu", "resource_id": "service/shop/shop"}),
+        )
+        .needing(&["aws_appautoscaling_target.shop", "aws_ecs_service.shop"])
+        .finds(&[
+            "likely aws_appautoscaling_target.shop in aws_ecs_service.shop",
+            "possible aws_appautoscaling_target.worker in aws_ecs_service.shop",
+            "likely aws_appautoscaling_policy.cpu in aws_appautoscaling_target.shop",
+        ]);
+}
+
+#[test]
+fn the_catalogue_knows_aliases_bindings_and_grants() {
+    let view = r#""DB"."PUBLIC"."SALES""#;
+    let pairs = [
+        (
+            (
+                "aws_lambda_alias.p",
+                json!({"id": "arn:aws:lambda:r:1:function:f:live", "name": "live", "function_name": "f"}),
+            ),
+            (
+                "aws_lambda_permission.c",
+                json!({"id": "s", "function_name": "arn:aws:lambda:r:1:function:f", "qualifier": "live"}),
+            ),
+        ),
+        (
+            ("rabbitmq_queue.p", json!({"id": "jobs@shop", "name": "jobs", "vhost": "shop"})),
+            (
+                "rabbitmq_binding.c",
+                json!({"id": "shop/events/jobs/queue/~", "destination": "jobs", "vhost": "shop"}),
+            ),
+        ),
+        (
+            (
+                "snowflake_view.p",
+                json!({"id": view, "name": "SALES", "fully_qualified_name": view}),
+            ),
+            (
+                "snowflake_grant_privileges_to_account_role.c",
+                json!({"id": "g", "on_schema_object": [{"object_name": view}]}),
+            ),
+        ),
+    ];
+    for ((parent, its_values), (child, values)) in pairs {
+        let plan = MadeUp::default().with(parent, its_values).replaced().with(child, values);
+        plan.needing(&[parent]).finds(&[&format!("likely {child} in {parent}")]);
+    }
+}
+
+#[test]
+fn what_lives_on_a_replaced_cluster_is_possible() {
+    MadeUp::default()
+        .with("aws_eks_cluster.main", json!({"id": "main", "name": "main"}))
+        .replaced()
+        .with("helm_release.ingress", json!({"id": "ingress", "name": "ingress"}))
+        .needing(&["aws_eks_cluster.main"])
+        .with("helm_release.elsewhere", json!({"id": "other", "name": "other"}))
+        .with("aws_sqs_queue.jobs", json!({"id": "jobs", "name": "jobs"}))
+        .needing(&["aws_eks_cluster.main"])
+        .finds(&["possible helm_release.ingress in aws_eks_cluster.main"]);
+}
