@@ -4,6 +4,7 @@
 
 #![allow(clippy::indexing_slicing, clippy::unwrap_used)]
 
+mod check;
 mod fleets;
 mod measure;
 mod plans;
@@ -11,7 +12,7 @@ mod scaling;
 mod waiting;
 
 fn main() {
-    let groups: [(&str, fn()); 8] = [
+    let groups: [(&str, fn()); 9] = [
         ("start", plans::start_up),
         ("plan", plans::no_op_plans),
         ("files", plans::hashing_files),
@@ -20,6 +21,7 @@ fn main() {
         ("scaling", scaling::all),
         ("waiting", waiting::all),
         ("interrupt", waiting::interrupting_one_gate),
+        ("check", check::against_jq),
     ];
     let chosen: Vec<String> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();

@@ -1,0 +1,16 @@
+//! Any input to `check` gives an error, or reports that agree and cannot steer a terminal.
+
+#![no_main]
+
+use terraform_provider_trigger::check::{Format, Options, check};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let run = |format| check(bytes, &Options { format, all: true, ignore: Vec::new() });
+    let Ok(json) = run(Format::Json) else { return };
+    let parsed: serde_json::Value = json.report.parse().unwrap();
+    assert_eq!(json.has_findings, parsed["findings"] != serde_json::json!([]));
+
+    let (text, flags) = (run(Format::Text).unwrap().report, run(Format::Flags).unwrap().report);
+    assert!(!text.contains(|character: char| character.is_control() && character != '\n'));
+    assert!(!flags.contains(char::is_control));
+});
