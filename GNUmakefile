@@ -8,14 +8,14 @@ TOOLS := $(CURDIR)/.tools
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 PROVIDER := $(TARGET)/release/terraform-provider-trigger
 PINNED_CLIS := terraform tofu terraform-1.3
-EMULATORS := weed azurite gcs-emulator moto
-REAL_TOOLS := null-provider aws-provider postgresql-provider time-provider postgresql terragrunt
+STORES := weed azurite gcs-emulator moto postgresql consul etcd kubernetes
+PROVIDERS := $(addsuffix -provider,null aws postgresql time random kubernetes helm)
 DIST ?= dist
 FUZZ_SECONDS ?= 180
 
 export CHECKPOINT_DISABLE := 1
 
-.PHONY: help build install cli cloud mirror demo test test-all test-model lint docs bench fuzz release
+.PHONY: help build install cli cloud mirror demo tools test test-rules test-all test-model lint docs bench fuzz release
 
 help: ## List the targets
 	@sed -nE 's/^([a-z-]+):.*## (.*)/\1\t\2/p' GNUmakefile | expand -t 12
@@ -44,22 +44,28 @@ demo: mirror ## Show a lost firewall rule and its fix, then a canary rollout
 	@scripts/demo
 
 test: cli cloud ## Run every test that needs only one CLI
-	cargo test --locked --lib --test plugin --test values
-	scripts/test-cli "$(TOOLS)/bin/cli" --test acceptance --test stories --test docs
+	scripts/test-cli "$(TOOLS)/bin/cli" --lib --test values --test structure --test rules --test plugin \
+		--test acceptance --test check --test stories --test docs
+
+test-rules: ## Run the rule-by-rule tests, which need no CLI
+	cargo test --locked --test rules -- --skip conformance:: --skip model::
+
+tools: ## Install all that test-all needs into .tools (needs micromamba)
+	@scripts/install-tools $(PINNED_CLIS) $(STORES) $(PROVIDERS) terragrunt
 
 # The real providers mostly sleep between polls, so their tests take more threads than there are cores.
-test-all: test ## Also the pinned CLIs, the emulators, real providers and the release (needs micromamba)
-	@scripts/install-tools $(PINNED_CLIS) $(EMULATORS) $(REAL_TOOLS)
+test-all: test tools ## Also the pinned CLIs, real servers and providers, and the release (needs micromamba)
 	set -e; for cli in $(PINNED_CLIS); do \
 		[[ "$(TOOLS)/bin/$$cli" -ef "$(TOOLS)/bin/cli" ]] || \
-		MODEL_SEEDS=1..2 scripts/test-cli "$(TOOLS)/bin/$$cli" --test acceptance --test stories; \
+		scripts/test-cli "$(TOOLS)/bin/$$cli" --test rules --test acceptance --test check --test stories -- \
+			conformance:: every_cli:: since_1_; \
 	done
-	cargo test --locked --test integrations
+	cargo test --locked --test integrations --test kubernetes --test losses
 	cargo test --locked --test real_providers -- --test-threads 4
 
-test-model: cli ## Run the model-based test at length
-	MODEL_SEEDS=$(or $(MODEL_SEEDS),100..130) MODEL_STEPS=$(or $(MODEL_STEPS),60) \
-		scripts/test-cli "$(TOOLS)/bin/cli" --test acceptance model::
+test-model: ## Run the model-based tests at length
+	MODEL_SEEDS=$(or $(MODEL_SEEDS),100..400) MODEL_STEPS=$(or $(MODEL_STEPS),60) \
+		cargo test --locked --test rules model::
 
 lint: ## Run the formatters in check mode, and the linters (needs micromamba)
 	@scripts/install-tools terraform protoc shellcheck actionlint
@@ -76,7 +82,7 @@ lint: ## Run the formatters in check mode, and the linters (needs micromamba)
 docs: ## Regenerate the reference pages from the schemas
 	UPDATE_DOCS=1 cargo test --locked --test docs reference
 
-bench: $(if $(TRIGGER_TEST_PROVIDER),,build) ## Compare with null_resource and terraform_data (Linux; needs micromamba and argon2)
+bench: $(if $(TRIGGER_TEST_PROVIDER),,build) ## Compare with null_resource and terraform_data (Linux; needs micromamba, argon2 and jq)
 	@scripts/install-tools terraform null-provider
 	TRIGGER_TEST_PROVIDER="$(or $(TRIGGER_TEST_PROVIDER),$(PROVIDER))" \
 		cargo bench --locked --profile dev --bench peers -- $(ONLY)

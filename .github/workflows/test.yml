@@ -40,6 +40,6 @@ jobs:
         with:
           terraform_version: 1.15.5
           terraform_wrapper: false
-      - run: cargo test --locked --lib --test plugin --test values --test acceptance
+      - run: cargo test --locked --lib --test plugin --test values --test rules --test acceptance
         env:
           TRIGGER_TEST_CLI: terraform

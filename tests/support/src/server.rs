@@ -231,8 +231,3 @@ pub fn reserve_port() -> u16 {
     };
     PORTS.into_iter().find_map(claim).expect("every port for tests is taken")
 }
-
-/// The former name of [`reserve_port`].
-pub fn free_port() -> u16 {
-    reserve_port()
-}
