@@ -64,9 +64,13 @@ pub trait Resource: Sync {
         context: &mut Context,
     ) -> Result<Plan, Diagnostic>;
 
-    /// May refuse a plan that destroys an object. A replacement does not come here.
-    async fn plan_destroy(&self, _prior: &Value, _context: &Context) -> Result<(), Diagnostic> {
-        Ok(())
+    /// May refuse a plan that destroys an object, or warn of it. A replacement does not come here.
+    async fn plan_destroy(
+        &self,
+        _prior: &Value,
+        _context: &Context,
+    ) -> Result<Option<Diagnostic>, Diagnostic> {
+        Ok(None)
     }
 
     /// Carries out a creation or an update, and fills in what `planned` left unknown.

@@ -156,7 +156,8 @@ impl Provider {
     ) -> Result<Plan, Diagnostic> {
         if config.is_null() {
             context.note_planned_destroy();
-            return resource.plan_destroy(&prior, context).await.map(|()| Plan::default());
+            let warning = resource.plan_destroy(&prior, context).await?;
+            return Ok(Plan { warnings: Vec::from_iter(warning), ..Plan::default() });
         }
         let block = &resource.schema().block;
         block.fill_defaults(&mut config);

@@ -85,13 +85,20 @@ impl Resource for TriggerGuard {
         Ok(plan)
     }
 
-    async fn plan_destroy(&self, prior: &Value, context: &Context) -> Result<(), Diagnostic> {
-        match deposed::settings(context)? {
-            // A deposed guard is planned again just before its delete, which asks for itself.
-            _ if context.phase() == Phase::Applying => Ok(()),
-            Some(settings) => objection::at_plan(&settings, Occasion::Deposed, context).await,
-            None => objection::at_plan(prior, Occasion::Requested, context).await,
+    async fn plan_destroy(
+        &self,
+        prior: &Value,
+        context: &Context,
+    ) -> Result<Option<Diagnostic>, Diagnostic> {
+        // A deposed guard is planned again just before its delete, which asks for itself.
+        if context.phase() == Phase::Applying {
+            return Ok(None);
         }
+        let Some(settings) = deposed::settings(context)? else {
+            return objection::at_plan(prior, Occasion::Requested, context).await.map(|()| None);
+        };
+        objection::at_plan(&settings, Occasion::Deposed, context).await?;
+        Ok(Some(warnings::deposed_passes().about(ID.of(prior).as_str())))
     }
 
     async fn apply(

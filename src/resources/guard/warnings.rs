@@ -1,4 +1,4 @@
-//! Settings that suit a gate, but would not do on a guard what they seem to say.
+//! Where a guard protects less than it seems to.
 
 use crate::diagnostic::Diagnostic;
 use crate::probe::KINDS;
@@ -22,4 +22,12 @@ pub fn saved_tokens(config: &Value) -> impl Iterator<Item = Diagnostic> {
     blocks.filter(move |(_, block)| has_token(block.get(CLUSTER))).map(move |(path, _)| {
         Diagnostic::warning("The saved token may expire", detail).at(CLUSTER).within(&path)
     })
+}
+
+pub fn deposed_passes() -> Diagnostic {
+    Diagnostic::warning(
+        "A deposed guard passes now, but may not hold during apply",
+        "If no live guard is left beside it, the CLI destroys what it protects without waiting for it. \
+         Apply this plan at once, and do not save it for later.",
+    )
 }

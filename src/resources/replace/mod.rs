@@ -77,8 +77,16 @@ impl Resource for TriggerReplace {
         Ok(plan)
     }
 
-    async fn plan_destroy(&self, prior: &Value, context: &Context) -> Result<(), Diagnostic> {
-        context.channels().ledger.planned_destroy(ID.of(prior).as_str().unwrap_or_default())
+    async fn plan_destroy(
+        &self,
+        prior: &Value,
+        context: &Context,
+    ) -> Result<Option<Diagnostic>, Diagnostic> {
+        context
+            .channels()
+            .ledger
+            .planned_destroy(ID.of(prior).as_str().unwrap_or_default())
+            .map(|()| None)
     }
 
     async fn apply(

@@ -36,7 +36,7 @@ fn a_deposed_guard_refuses_at_plan_before_its_node_is_destroyed() {
     project.run(&["show"]).never_says(SECRET);
     assert_eq!(project.objects(NODE).len(), 2);
 
-    destroy(project.set_file("busy-1", false)).succeeded();
+    destroy(project.set_file("busy-1", false)).succeeded().says("may not hold during apply");
     assert!(project.objects(NODE).is_empty());
 }
 
