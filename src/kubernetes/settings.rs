@@ -113,6 +113,11 @@ impl Settings {
         Self { in_cluster: wanted, ..self }
     }
 
+    /// Whether a key or a variable names a kubeconfig file.
+    pub fn names_a_kubeconfig(&self) -> bool {
+        self.files.is_some()
+    }
+
     /// Uses the token that the argument `name` holds.
     pub fn set_token(&mut self, name: &str, token: String) {
         self.own.token = Some(Setting::text(token, format!("\"{name}\"")));

@@ -2,14 +2,16 @@
 
 mod argument;
 mod field;
+mod nested;
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 pub(crate) use argument::{Argument, keyword, text};
 pub(crate) use field::Field;
+pub use nested::NestedBlock;
 
-use crate::diagnostic::{AttributePath, Diagnostic, PathStep};
+use crate::diagnostic::Diagnostic;
 use crate::value::{Type, Value};
 
 /// The shape of a resource or data source.
@@ -31,17 +33,6 @@ pub struct Block {
     pub attributes: &'static [Attribute],
     /// The kinds of block that it may hold.
     pub blocks: &'static [NestedBlock],
-}
-
-/// A kind of block inside another.
-#[derive(Clone, Copy)]
-pub struct NestedBlock {
-    /// The name that users write.
-    pub name: &'static str,
-    /// Whether there may be more than one.
-    pub repeats: bool,
-    /// Its body.
-    pub block: &'static Block,
 }
 
 /// An argument or a computed attribute.
@@ -224,41 +215,6 @@ fn bare_mut(value: &mut Value) -> &mut Value {
     match value {
         Value::Dynamic(typed) => bare_mut(&mut typed.1),
         bare => bare,
-    }
-}
-
-impl NestedBlock {
-    /// Repeated blocks with an attribute of any type may differ in type, which the items of a list
-    /// cannot. They come as a tuple that brings its own.
-    fn ty(&self) -> Type {
-        let takes_any = |attribute: &Attribute| (attribute.ty)() == Type::Dynamic;
-        match self.block.ty() {
-            ty if !self.repeats => ty,
-            _ if self.block.attributes.iter().any(takes_any) => Type::Dynamic,
-            ty => Type::List(Box::new(ty)),
-        }
-    }
-
-    /// What the CLI sends for a repeated block that is not written.
-    fn none(&self) -> Value {
-        match self.ty() {
-            Type::Dynamic => Value::dynamic(Type::Tuple(Vec::new()), Literal::EmptyList.into()),
-            _ => Literal::EmptyList.into(),
-        }
-    }
-
-    /// The blocks of this kind in `body`, with their paths. A `dynamic` block whose `for_each` is
-    /// unknown gives one unknown block.
-    pub(crate) fn instances<'a>(
-        &self,
-        body: &'a Value,
-    ) -> impl Iterator<Item = (AttributePath, &'a Value)> + use<'a> {
-        let (name, value) = (PathStep::Name(self.name), body.get(self.name));
-        let repeated = value.items().into_iter().flatten().enumerate();
-        let single = (value.items().is_none() && !value.is_null()).then(|| (vec![name], value));
-        repeated
-            .map(move |(index, block)| (vec![name, PathStep::Index(index)], block))
-            .chain(single)
     }
 }
 

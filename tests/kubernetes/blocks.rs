@@ -107,3 +107,15 @@ fn blocks_may_differ_in_type_be_dynamic_and_be_unknown() {
         project.plan().does_nothing();
     }
 }
+
+#[test]
+fn an_action_takes_them_too() {
+    let server = server();
+    let host = server.url("");
+    let probe =
+        format!("cluster = {{ host = {host:?} }}\n{CONFIG_MAP}\nname = \"a\"\ntoken_wo = \"t\"");
+    let main =
+        format!("action \"trigger_wait\" \"a\" {{\nconfig {{\nkubernetes {{\n{probe}\n}}\n}}\n}}");
+    let invoked = project("terraform", &main).apply_with(&["-invoke=action.trigger_wait.a"]);
+    invoked.says("Passed: kubernetes ConfigMap default/a");
+}

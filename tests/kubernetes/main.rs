@@ -90,6 +90,10 @@ fn assert_outcomes(project: &Project, cases: &[(Value, &str)]) {
         } else {
             outcome.as_ref().is_some_and(|it| it.contains(expected) && !it.contains("s3cr3t"))
         };
-        assert!(holds, "expected {expected:?} of {probe}:\n{}", outcome.unwrap_or(printed.clone()));
+        assert!(
+            holds,
+            "expected {expected:?} of {probe}:\n{}",
+            outcome.as_ref().unwrap_or(&printed)
+        );
     }
 }

@@ -145,11 +145,24 @@ pub fn warn(block: &Value) -> Vec<Diagnostic> {
         || ["token", "password", "client_certificate"]
             .iter()
             .any(|key| cluster.text(key).is_some());
-    let is_idle = has_credentials && cluster.section("exec").text("command").is_some();
-    let detail = "The plugin runs only if there is no token, password or client certificate. Remove \
-                  one of the two.";
-    let warning = || Diagnostic::warning("\"exec\" has no effect", detail).at(CLUSTER.name());
-    Vec::from_iter(is_idle.then(warning))
+    let idle_plugin = has_credentials && cluster.section("exec").text("command").is_some();
+    let idle_context = cluster.text("config_context").is_some()
+        && (cluster.lacks("config_path") && cluster.lacks("config_paths"))
+        && !Settings::read(cluster).names_a_kubeconfig();
+    let idle = [
+        idle_plugin.then_some((
+            "exec",
+            "The plugin runs only if there is no token, password or client certificate.",
+        )),
+        idle_context.then_some((
+            "config_context",
+            "It chooses from a kubeconfig, and neither \"config_path\" nor KUBE_CONFIG_PATH names one.",
+        )),
+    ];
+    let warnings = idle.into_iter().flatten().map(|(key, detail)| {
+        Diagnostic::warning(format!("\"{key}\" has no effect"), detail).at(CLUSTER.name())
+    });
+    warnings.collect()
 }
 
 pub fn settings(block: &Value) -> Result<Settings, Diagnostic> {

@@ -46,11 +46,17 @@ fn whatever_is_unknown_may_turn_out_well() {
 }
 
 #[test]
-fn a_plugin_that_would_never_run_is_warned_of() {
+fn a_setting_without_effect_is_warned_of() {
     let cluster = json!({"exec": {"api_version": "v1", "command": "aws"}});
     validate(&KIND, block(json!({"cluster": cluster}))).succeeded().never_says("exec");
     let warning = validate(&KIND, block(json!({"cluster": cluster, "token_wo": "a"})));
     warning.succeeded().says("\"exec\" has no effect");
+
+    for (path, is_idle) in [(json!(null), true), (json!("?"), false), (json!("config"), false)] {
+        let cluster = json!({"config_context": "a", "config_path": path});
+        let warning = validate(&KIND, block(json!({"cluster": cluster}))).succeeded();
+        assert_eq!(warning.contains("\"config_context\" has no effect"), is_idle);
+    }
 }
 
 #[test]
