@@ -13,7 +13,8 @@ const GUARD: &str = "trigger_guard.g";
 const USER: &str = "terraform_data.user";
 const CHAIN: &[&str] = &[DATABASE, GUARD, USER];
 
-/// The guard and the database inherit the user's `create_before_destroy`.
+/// The guard and the database inherit the user's `create_before_destroy`. An old guard and its
+/// successor look at different files.
 const MAIN: &str = r#"
     variable "generation" { default = 0 }
     variable "guard" { default = { deny = null, enabled = true, wait = true } }
@@ -24,7 +25,7 @@ const MAIN: &str = r#"
       enabled  = var.guard.enabled
       wait     = var.guard.wait
       timeout  = "5s"
-      file { path = "open" }
+      file { path = "open-${var.generation % 2}" }
     }
     resource "terraform_data" "user" {
       depends_on = [trigger_guard.g]
@@ -42,6 +43,13 @@ struct Guards {
     stubborn: BTreeSet<String>,
 }
 
+/// Which of the two files exist.
+type Open = [bool; 2];
+
+fn set_open(history: &History, [even, odd]: Open) {
+    history.project.set_file("open-0", even).set_file("open-1", odd);
+}
+
 fn id(record: &Record) -> &str {
     record.attributes["id"].as_str().unwrap()
 }
@@ -57,14 +65,16 @@ impl Guards {
         }
     }
 
-    fn is_shut(&self, guard: &Record, is_open: bool) -> bool {
+    fn is_shut(&self, guard: &Record, open: Open) -> bool {
         let settings = &self.settings[id(guard)];
+        let is_open =
+            open[usize::from(settings["file"][0]["path"].as_str().unwrap().ends_with('1'))];
         settings["enabled"] == true && !(settings["deny"].is_null() && is_open)
     }
 
-    fn objects_at_plan(&self, guard: &Record, is_open: bool) -> bool {
+    fn objects_at_plan(&self, guard: &Record, open: Open) -> bool {
         let looks = self.settings[id(guard)]["wait"] == false || self.stubborn.contains(id(guard));
-        self.is_shut(guard, is_open || !looks)
+        self.is_shut(guard, if looks { open } else { [true; 2] })
     }
 
     /// Whether an ordinary plan asks the guard to go, in a way that it gets to hear of.
@@ -112,19 +122,18 @@ impl Model for Guards {
         let guard =
             json!({"deny": deny, "enabled": !history.one_in(6), "wait": !history.one_in(3)});
         let create_before_destroy = history.one_in(2);
-        let (open_at_plan, open_at_apply) = (!history.one_in(3), history.one_in(2));
+        let open_at_plan = [!history.one_in(3), !history.one_in(3)];
+        let open_at_apply = [history.one_in(2), history.one_in(2)];
         let mut flags = history.flags(CHAIN);
-        flags.destroy = flags.replace.is_none() && history.one_in(8);
+        flags.destroy =
+            flags.replace.is_none() && history.one_in(if history.has_deposed() { 2 } else { 8 });
         history.note(format_args!(
-            "generation {}, {guard}, removed {}, open {open_at_plan} then {open_at_apply}",
+            "generation {}, {guard}, removed {}, open {open_at_plan:?} then {open_at_apply:?}",
             self.generation, self.is_removed
         ));
         history.configure(if self.is_removed { "" } else { MAIN }, create_before_destroy);
-        history
-            .project
-            .set("generation", self.generation)
-            .set("guard", guard)
-            .set_file("open", open_at_plan);
+        history.project.set("generation", self.generation).set("guard", guard);
+        set_open(history, open_at_plan);
         let is_broken = history.break_creation(DATABASE);
         self.vanished.extend(history.delete_by_hand(before.live(DATABASE)));
 
@@ -136,18 +145,10 @@ impl Model for Guards {
         }
         let shut =
             Vec::from_iter(before.all(GUARD).filter(|guard| self.is_shut(guard, open_at_apply)));
-        history.project.set_file("open", open_at_apply);
+        set_open(history, open_at_apply);
         history.apply(is_broken || !shut.is_empty());
 
         let after = history.snapshot();
-        history.note(format_args!(
-            "left: {:?}",
-            Vec::from_iter(after.0.iter().map(|one| (
-                &one.resource,
-                id(one).split_at(4).0,
-                &one.deposed
-            )))
-        ));
         for guard in shut {
             assert!(after.all(GUARD).any(|left| id(left) == id(guard)), "a shut guard has gone");
             let protected = &self.settings[id(guard)]["protects"]["value"];
@@ -159,8 +160,14 @@ impl Model for Guards {
                 (Some(target), Some(_)) => target != GUARD,
                 (target, _) => target == Some(DATABASE) && !flags.destroy,
             };
+            // The CLI orders a deposed guard by the current one's record. Without that, only the
+            // plan can stop the destroy.
+            let is_unordered = guard.deposed.is_some() && before.current(GUARD).is_none();
             let is_lost = has(&before) && !has(&after) && !self.vanished.contains(protected);
-            assert!(!is_lost || is_left_out, "{protected} was destroyed behind {guard:?}");
+            assert!(
+                !is_lost || is_left_out || is_unordered,
+                "{protected} was destroyed behind {guard:?}"
+            );
         }
     }
 
@@ -168,7 +175,9 @@ impl Model for Guards {
         let create_before_destroy = history.has_deposed();
         history.configure(MAIN, create_before_destroy);
         let lifted = json!({"deny": null, "enabled": false, "wait": true});
-        history.project.set("guard", lifted).set_file("open", history.rng.bool());
+        history.project.set("guard", lifted);
+        let open = [history.one_in(2), history.one_in(2)];
+        set_open(history, open);
         let mut refusal = history.attempt(&[]);
         if refusal.contains("ignore_changes = [protects]") {
             let ignoring = "lifecycle { ignore_changes = [protects] }\ntimeout";

@@ -168,7 +168,8 @@ impl History {
         let applied = self.project.attempt(&["apply", "saved.tfplan"]);
         self.note(format_args!("apply: {}", titles(&applied)));
         if !may_fail {
-            applied.never_says("Error:");
+            let errors = |start| applied.text.matches(start).count();
+            assert_eq!(errors("Error:"), errors("Error: Interrupted"), "{}", applied.text);
         }
         if may_fail || is_cut { applied } else { applied.succeeded() }
     }

@@ -99,6 +99,13 @@ impl Model for Receipts {
         if !planned.success {
             return;
         }
+        let is_planning = flags.refresh == Refresh::All || history.tells_passes;
+        let is_unsure = is_lost
+            && id.is_some()
+            && before.live(RECEIPT).is_some_and(|receipt| Some(&receipt["trigger_id"]) != id);
+        if is_unsure && is_planning && flags.reach(RECEIPT, CHAIN) {
+            planned.says("Could not confirm a replacement").says("\"the_child\"");
+        }
         let applied = history.apply(is_broken || !shut.is_empty());
         let after = history.snapshot();
         if is_lost
