@@ -3,30 +3,11 @@
 use support::Action::Update;
 use support::{Reply, Server};
 
-use crate::setups::guard::{DATABASE, DENIED, guarded};
+use crate::setups::guard::{DATABASE, DENIED, guarded, lift_each_way};
 
 #[test]
 fn each_way_out_of_a_refusal_works() {
-    let bodies = ["deny = \"No.\"", "wait = false\nfile { path = \"never\" }"];
-    for (body, create_before_destroy) in
-        bodies.into_iter().flat_map(|body| [(body, false), (body, true)])
-    {
-        let project = guarded(body, create_before_destroy);
-        project.set("engine", 17).plan_fails().says("-target=ADDRESS");
-        project
-            .set("engine", 16)
-            .set("enabled", false)
-            .plan_with(&["-target=trigger_guard.g"])
-            .does(&[("trigger_guard.g", Update)]);
-        project.apply_saved();
-        project.set("engine", 17).set("enabled", true).apply();
-
-        project.set("engine", 18).plan_fails();
-        project.run(&["state", "rm", "trigger_guard.g"]);
-        project.apply();
-        project.plan().does_nothing();
-        assert_eq!(project.state(DATABASE)["triggers"]["value"], 18);
-    }
+    lift_each_way("deny = \"No.\"", true);
 }
 
 #[test]
@@ -72,7 +53,7 @@ mod every_cli {
         for is_forgotten in [false, true] {
             let project = guarded("timeout = \"0s\"\nfile { path = \"drained\" }", true);
             project.set("engine", 17).apply_fails().says("The guard is shut");
-            project.set("enabled", false).apply_fails().says("For a deposed guard");
+            project.set("enabled", false).apply_fails().says("has left deposed");
             assert_eq!(project.objects(DATABASE).len(), 2);
 
             if is_forgotten {

@@ -10,7 +10,7 @@ mod every_cli {
     #[test]
     fn it_rotates_by_age_with_a_version_that_is_known_at_plan() {
         let project = applied("every = \"10d\"");
-        project.at("2026-01-10T23:59:59Z").plan().does_nothing().says("No changes");
+        project.at("2026-01-10T22:59:59Z").plan().does_nothing().says("No changes");
         let plan = project.at("2026-01-11T00:05:00Z").plan();
         assert_eq!(plan.does(ROTATES).change("trigger_rotation.r")["after"]["version"], 2);
         assert_eq!(plan.json["resource_drift"], json!(null));

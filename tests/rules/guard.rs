@@ -1,6 +1,6 @@
 //! `trigger_guard`. Its examples are run in `tests/stories`.
 
-use crate::setups::guard::{DATABASE, DENIED, guarded};
+use crate::setups::guard::{DATABASE, DENIED, guarded, lift_each_way};
 
 #[test]
 fn a_tainted_guard_still_denies_at_apply() {
@@ -34,5 +34,13 @@ fn mistakes_are_refused_before_they_are_recorded() {
         ("deny = tostring(timestamp())", "must be known at plan"),
     ] {
         project.configure(&main).edit("enabled  = var.enabled", body).plan_fails().says(advice);
+    }
+}
+
+#[test]
+fn each_way_out_of_each_refusal_works() {
+    for body in ["deny = \"No.\"", "wait = false\nfile { path = \"never\" }"] {
+        lift_each_way(body, false);
+        lift_each_way(body, true);
     }
 }
