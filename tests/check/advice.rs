@@ -41,7 +41,8 @@ impl Advice {
         findings.map(|finding| finding["child"].as_str().unwrap().to_owned()).collect()
     }
 
-    /// Pastes the wiring. Each module is one `main.tf`, in a folder that has the name of its call.
+    /// Pastes the wiring, with an apply that may only create triggers before the `lifecycle` blocks.
+    /// Each module is one `main.tf`, in a folder that has the name of its call.
     pub fn paste(&self, project: &Project) {
         let edits = self.report.stdout.split("\n\n").filter_map(|paragraph| {
             let edit =
@@ -59,9 +60,8 @@ impl Advice {
                 }
             }
         }
-        if !additions.is_empty() {
-            project.init().apply().says(" 0 changed, 0 destroyed");
-        }
+        let changed = applied(project, &[], &["create", "update", "replace", "delete"]);
+        assert!(changed.iter().all(|address| address.contains("trigger_replace.")), "{changed:?}");
         for (place, lines) in lifecycles {
             let blocks: BTreeSet<_> = match place {
                 "each" => self.children("likely").iter().map(|child| without_keys(child)).collect(),

@@ -54,15 +54,16 @@ impl Replacement {
                 Addresses::from_iter(replaced.filter(|it| !it.contains("trigger_replace."))),
                 expected
             );
-            project.run(&["plan", "-detailed-exitcode"]);
         };
 
         project.env("TF_CLI_ARGS_apply", &self.advice.flags);
         replace(&[]);
         project.env("TF_CLI_ARGS_apply", "");
 
+        // This also shows that the flags left nothing to repair.
         self.advice.paste(project);
         // With another count of flags, OpenTofu drops some of the wired replacements.
         replace(&Vec::from_iter(self.options.iter().cycle().take(8).cloned()));
+        project.run(&["plan", "-detailed-exitcode"]);
     }
 }

@@ -80,7 +80,10 @@ pub fn aws(cli: &str) -> Tally {
 }
 
 fn project(fixture: &str, cli: &str) -> Project {
-    Project::copy_of(&format!("tests/fixtures/check/{fixture}")).with_cli(tools::tool(cli))
+    let project = Project::copy_of(&format!("tests/fixtures/check/{fixture}"));
+    // Go would otherwise spend much of each command collecting the providers' schemas.
+    project.env("GOGC", "400");
+    project.with_cli(tools::tool(cli))
 }
 
 fn prove(project: &Project, parents: &[&str]) -> Tally {
@@ -107,7 +110,10 @@ fn attach(project: &Project, providers: &[&str]) -> Vec<Running> {
 
         let mut provider = Running::start(command, project.path("unused.log"));
         let printed = provider.until("it listens", |it| it.printed().contains("}'\n")).printed();
-        addresses.extend(printed.split('\'').nth(1).unwrap().parse::<Map<_, _>>().unwrap());
+        let announced: Map<_, _> = printed.split('\'').nth(1).unwrap().parse().unwrap();
+        // One announces no host, which OpenTofu takes for its own registry.
+        let source = format!("registry.terraform.io/hashicorp/{name}");
+        addresses.insert(source, announced.into_values().next().unwrap());
         provider
     };
     let running = providers.iter().map(start).collect();
