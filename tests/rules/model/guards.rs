@@ -140,7 +140,8 @@ impl Model for Guards {
         let is_refused = (before.all(GUARD)).any(|guard| {
             self.is_asked(guard, &before, &flags) && self.objects_at_plan(guard, open_at_plan)
         });
-        if !history.plan(&flags, is_refused.then_some("`state rm`")).success {
+        let planned = history.plan(&flags, is_refused.then_some("`state rm`"));
+        if !planned.success {
             return;
         }
         let shut =
@@ -161,8 +162,11 @@ impl Model for Guards {
                 (target, _) => target == Some(DATABASE) && !flags.destroy,
             };
             // The CLI orders a deposed guard by the current one's record. Without that, only the
-            // plan can stop the destroy.
+            // plan can stop the destroy or warn of it, and only if the guard has refused before.
             let is_unordered = guard.deposed.is_some() && before.current(GUARD).is_none();
+            if is_unordered && !is_left_out && self.stubborn.contains(id(guard)) {
+                planned.says("may not hold during apply");
+            }
             let is_lost = has(&before) && !has(&after) && !self.vanished.contains(protected);
             assert!(
                 !is_lost || is_left_out || is_unordered,
