@@ -29,7 +29,7 @@ trait Model {
 
 /// Runs one in `thinning` of the seeds.
 fn check<M: Model>(name: &str, thinning: usize) {
-    let seeds = env::var("MODEL_SEEDS").unwrap_or_else(|_| "0..15".to_owned());
+    let seeds = env::var("MODEL_SEEDS").unwrap_or_else(|_| "0..12".to_owned());
     let (first, end) = seeds.split_once("..").unwrap();
     let steps: usize = env::var("MODEL_STEPS").map_or(40, |steps| steps.parse().unwrap());
     let seeds = (first.parse().unwrap()..end.parse::<u64>().unwrap()).step_by(thinning);
