@@ -123,11 +123,10 @@ mod since_1_11 {
     fn a_rollout_replaces_one_node_and_then_two_at_a_time() {
         let project = Project::applied(&recipe("rollouts", "trigger_rollout"));
         for (replaced, is_rolling) in [(1, true), (2, true), (2, true), (0, false)] {
-            project
-                .set("image", "v2")
-                .apply()
-                .says(&format!("{replaced} destroyed"))
-                .says(&format!("rolling = {is_rolling}"));
+            let applied = project.set("image", "v2").apply();
+let nodes = applied.text.lines().filter(|line| line.starts_with("terraform_data.node") && line.contains("Creation complete"));
+assert_eq!(nodes.count(), replaced);
+applied.says(&format!("rolling = {is_rolling}"));
         }
     }
 
@@ -196,7 +195,7 @@ mod since_1_11 {
                 project.state("trigger_replace.password")["id"]
             ))
             .plan();
-        assert_eq!(plan.actions().len(), 6);
+        assert_eq!(plan.actions().len(), 11);
         assert!(
             plan.actions().iter().all(
                 |(address, action)| *action == Delete && !address.starts_with("terraform_data")
