@@ -22,7 +22,7 @@ pub enum Leniency {
     UnknownBlock,
     /// An unknown string may turn out null and be recorded as `{}`, so its type is left open.
     OpenType,
-    /// A recorded null is kept while the configuration has a value.
+    /// A recorded value is kept, and either it or the configured one is null.
     KeptNull,
     /// The CLI may not recognise a number that it sent.
     AmbiguousNumber,

@@ -18,7 +18,8 @@ static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
     let block = Block {
         description: "Waits until every probe passes, and prints what it is waiting for whenever \
                       that changes. Call it from a resource's `before_create` and `before_update`, \
-                      or run it with `terraform apply -invoke`. Before Terraform 1.16, dependents do \
+                      or run it with `terraform apply -invoke`. In a replacement, `before_create` comes \
+                      after the old object is destroyed, unless that has `create_before_destroy`. Before Terraform 1.16, dependents do \
                       not wait for an `after_*` action. It needs Terraform 1.14.1; OpenTofu has no \
                       actions.",
         attributes: &[TIMEOUT.attribute, INTERVAL.attribute, STABLE_FOR.attribute],

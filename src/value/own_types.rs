@@ -38,12 +38,12 @@ impl Value {
     /// Whether an upgrade of the provider is all that has made `before` into this, as far as it is
     /// known. That changes its type, so the CLI would plan an update.
     pub fn is_upgrade_of(&self, before: &Self) -> bool {
-        self.own_type() != before.own_type() && holds_own_type(self, before, false) == Some(true)
+        self.own_type() != before.own_type() && has_gained(self, before, false) == Some(true)
     }
 }
 
-/// Whether `now` holds one of our types, or `None` if it differs in more than what they gained.
-fn holds_own_type(now: &Value, before: &Value, in_own_type: bool) -> Option<bool> {
+/// Whether one of our types in `now` has gained something, or `None` if it differs in another way.
+fn has_gained(now: &Value, before: &Value, in_own_type: bool) -> Option<bool> {
     use Value::{List, Map, Object, Set, Unknown};
     let any = |found: bool, next: Option<bool>| Some(found | next?);
     match (now.bare(), before.bare()) {
@@ -51,7 +51,7 @@ fn holds_own_type(now: &Value, before: &Value, in_own_type: bool) -> Option<bool
         (List(now), List(before)) | (Set(now), Set(before)) if now.len() == before.len() => now
             .iter()
             .zip(before)
-            .map(|(now, old)| holds_own_type(now, old, in_own_type))
+            .map(|(now, old)| has_gained(now, old, in_own_type))
             .try_fold(false, any),
         (Object(now), Object(before)) | (Map(now), Map(before))
             if before.keys().all(|name| now.contains_key(name)) =>
@@ -59,11 +59,11 @@ fn holds_own_type(now: &Value, before: &Value, in_own_type: bool) -> Option<bool
             let own = recognise(now);
             let inside = in_own_type || own.is_some();
             let mut each = now.iter().map(|(name, value)| match before.get(name) {
-                Some(old) => holds_own_type(value, old, inside),
+                Some(old) => has_gained(value, old, inside),
                 None if own.is_some_and(|own| (own.is_addition)(name, value)) => Some(true),
                 None => (inside && (value.is_null() || has_no_items(value))).then_some(true),
             });
-            each.try_fold(own.is_some(), any)
+            each.try_fold(false, any)
         }
         (now, before) => (now == before).then_some(false),
     }

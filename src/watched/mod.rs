@@ -68,31 +68,13 @@ impl Watched {
     /// Plans no update where a refresh has only filled in nulls, or an upgrade has only added to
     /// this provider's own types.
     pub fn overlook_refresh(&self, plan: &mut Plan, prior: &Value) {
-        let (now, before) = (self.field.of(&plan.planned), self.field.of(prior));
-        if now == before || self.overlook_upgrade(plan, prior) {
-            return;
-        }
-        let now = self.field.of(&plan.planned);
-        let compare = |resources| {
-            Canonical::with_resources(now, &[], resources).compare(&Canonical::new(before, &[]))
-        };
-        match compare(self.resources) {
-            Comparison::Same
-                if now.own_type() == before.own_type()
-                    && compare(Resources::None) != Comparison::Same =>
-            {
-                plan.planned.copy_from(prior, &[self.field.name()]);
-            }
-            Comparison::Unknown => {
-                let now = plan.planned.get_mut(self.field.name());
-                let is_blurred = now.is_some_and(|now| refresh::blur_differences(now, before));
-                plan.leniency.extend(is_blurred.then_some(Leniency::MayBeKept));
-            }
-            Comparison::Same | Comparison::Different => {}
+        // Ignored paths are updated in place all the time, and readers must not see them blurred.
+        if self.ignore.is_empty() && !self.overlook_upgrade(plan, prior) {
+            self.overlook_filled_nulls(plan, prior);
         }
     }
 
-    /// The second half of [`Watched::overlook_refresh`] alone. Says if it applied.
+    /// One half of [`Watched::overlook_refresh`]. Says if it applied.
     pub fn overlook_upgrade(&self, plan: &mut Plan, prior: &Value) -> bool {
         let now = self.field.of(&plan.planned);
         if !now.is_upgrade_of(self.field.of(prior)) {
@@ -105,6 +87,30 @@ impl Watched {
             plan.leniency.push(Leniency::MayBeKept);
         }
         true
+    }
+
+    /// The other half. Says if it kept the recorded value.
+    pub fn overlook_filled_nulls(&self, plan: &mut Plan, prior: &Value) -> bool {
+        let (now, before) = (self.field.of(&plan.planned), self.field.of(prior));
+        if now == before || !refresh::has_same_shape(now, before) {
+            return false;
+        }
+        let compare = |resources| {
+            Canonical::with_resources(now, &[], resources).compare(&Canonical::new(before, &[]))
+        };
+        let comparison = compare(self.resources);
+        let is_kept = comparison == Comparison::Same
+            && now.own_type() == before.own_type()
+            && compare(Resources::None) != Comparison::Same;
+        if is_kept {
+            plan.leniency.extend((now.is_null() || before.is_null()).then_some(Leniency::KeptNull));
+            plan.planned.copy_from(prior, &[self.field.name()]);
+        } else if comparison == Comparison::Unknown {
+            let now = plan.planned.get_mut(self.field.name());
+            let is_blurred = now.is_some_and(|now| refresh::blur_differences(now, before));
+            plan.leniency.extend(is_blurred.then_some(Leniency::MayBeKept));
+        }
+        is_kept
     }
 
     /// Plans the recorded value in place of the configured one. `cure` says how to keep entries

@@ -1,8 +1,26 @@
-//! Keeping a recorded value that has changed in nothing that counts, so that nothing is planned.
+//! Keeping a recorded value in which a refresh has only filled in nulls, so that nothing is planned.
 
 use crate::value::Value;
 
-/// Makes unknown each part of `now` that differs from `before`. Says if there was one.
+/// Whether the two are alike wherever both are known and neither is null. The members of a set
+/// cannot be paired, so sets pass.
+pub fn has_same_shape(now: &Value, before: &Value) -> bool {
+    use Value::{List, Map, Null, Object, Set, Unknown};
+    match (now.bare(), before.bare()) {
+        (Unknown(_) | Null, _) | (_, Null) | (Set(_), Set(_)) => true,
+        (List(items), List(old)) => {
+            items.len() == old.len()
+                && items.iter().zip(old).all(|(now, old)| has_same_shape(now, old))
+        }
+        (Map(entries), Map(old)) | (Object(entries), Object(old)) => {
+            entries.keys().eq(old.keys())
+                && entries.values().zip(old.values()).all(|(now, old)| has_same_shape(now, old))
+        }
+        (now, before) => now == before,
+    }
+}
+
+/// Makes unknown each null or set in which two values of the same shape differ. Says if there was one.
 ///
 /// Once the rest of the value is known, apply may find it unchanged and keep the recorded one. The
 /// plan must then have promised nothing else.
@@ -12,12 +30,8 @@ pub fn blur_differences(now: &mut Value, before: &Value) -> bool {
     match (&mut *now, before.bare()) {
         (Unknown(_), _) => false,
         (Dynamic(typed), _) => blur_differences(&mut typed.1, before),
-        (List(items), List(old)) if items.len() == old.len() => {
-            items.iter_mut().zip(old).fold(false, any)
-        }
-        (Map(entries), Map(old)) | (Object(entries), Object(old))
-            if entries.keys().eq(old.keys()) =>
-        {
+        (List(items), List(old)) => items.iter_mut().zip(old).fold(false, any),
+        (Map(entries), Map(old)) | (Object(entries), Object(old)) => {
             entries.values_mut().zip(old.values()).fold(false, any)
         }
         (same, old) if same == old => false,

@@ -124,9 +124,11 @@ mod since_1_11 {
         let project = Project::applied(&recipe("rollouts", "trigger_rollout"));
         for (replaced, is_rolling) in [(1, true), (2, true), (2, true), (0, false)] {
             let applied = project.set("image", "v2").apply();
-let nodes = applied.text.lines().filter(|line| line.starts_with("terraform_data.node") && line.contains("Creation complete"));
-assert_eq!(nodes.count(), replaced);
-applied.says(&format!("rolling = {is_rolling}"));
+            let nodes = applied.text.lines().filter(|line| {
+                line.starts_with("terraform_data.node") && line.contains("Creation complete")
+            });
+            assert_eq!(nodes.count(), replaced);
+            applied.says(&format!("rolling = {is_rolling}"));
         }
     }
 

@@ -67,7 +67,7 @@ pub const REQUIRE: Field<Vec<Path>> = Field::optional(
 pub const ENABLED: Field<bool> = Field::defaulted(
     "enabled",
     Literal::Bool(true),
-    "If false, the gate passes without `require` or any probe.",
+    "If false, the gate passes without `require` or any probe, whose arguments may then be empty.",
 )
 .known_at_plan();
 

@@ -6,22 +6,23 @@
 
 mod advance;
 mod batches;
+mod messages;
 mod progress;
 mod schema;
 mod size;
 
-use std::collections::BTreeSet;
-
 use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 
 use self::advance::{Advance, Member, Situation, Surprise, advance};
 use self::batches::Members;
+pub use self::messages::some_of;
 pub use self::progress::{Progress, Step};
 use self::schema::{
     BASELINE, BATCHES, DONE, MEMBERS, PAUSED, PENDING, PROGRESS, PUBLISH, PUBLISHED, SCHEMA,
 };
-use crate::diagnostic::{DESTROY_HINT, Diagnostic};
-use crate::framework::{Context, Plan, Resource};
+use crate::diagnostic::Diagnostic;
+use crate::framework::{Context, Note, Plan, Resource};
 use crate::schema::Schema;
 use crate::value::{Resources, Value};
 use crate::watched::{Watched, hash_of};
@@ -30,6 +31,16 @@ use crate::watched::{Watched, hash_of};
 const UNKNOWN_HASH: &str = "";
 
 pub struct TriggerRollout;
+
+/// `publish` was recorded as it was configured. An earlier release kept a null that had been filled
+/// in, and an upgrade must not take that for a change.
+#[derive(Deserialize, Serialize)]
+struct RecordedExactly;
+
+impl Note for RecordedExactly {
+    const KEY: &'static str = "recorded_exactly";
+    const LASTS: bool = true;
+}
 
 #[async_trait]
 impl Resource for TriggerRollout {
@@ -45,14 +56,18 @@ impl Resource for TriggerRollout {
         &self,
         prior: Option<Value>,
         config: Value,
-        _context: &mut Context,
+        context: &mut Context,
     ) -> Result<Plan, Diagnostic> {
         let Members(names) = MEMBERS.get(&config)?;
         let watched = Watched::new(PUBLISH, Resources::WithId);
         let mut plan = Plan::from(config);
-        if let Some(prior) = &prior {
-            // It is delivered, not watched, so every other difference counts.
-            watched.overlook_upgrade(&mut plan, prior);
+        // It is delivered, not watched, so every other difference counts.
+        if let Some(prior) = &prior
+            && !watched.overlook_upgrade(&mut plan, prior)
+            && context.notes.get::<RecordedExactly>().is_none()
+            && watched.overlook_filled_nulls(&mut plan, prior)
+        {
+            plan.warnings.push(messages::nulls_overlooked());
         }
         let hash = hash_of(PUBLISH.of(&plan.planned));
         // If it comes out the same as before, members keep the old value, which may have another type.
@@ -65,12 +80,20 @@ impl Resource for TriggerRollout {
         Ok(plan)
     }
 
+    async fn apply(
+        &self,
+        rollout: &mut Value,
+        config: &Value,
+        context: &mut Context,
+    ) -> Result<(), Diagnostic> {
+        if PUBLISH.of(rollout) == PUBLISH.of(config) {
+            context.notes.put(RecordedExactly);
+        }
+        Ok(())
+    }
+
     fn replaced(&self, _prior: &Value) -> Option<Diagnostic> {
-        Some(Diagnostic::warning(
-            "Replacing a rollout rolls nothing out",
-            "The new one gives every member today's \"publish\" at once, and one that already has it \
-             does not change. To renew the members in batches, change \"publish\".",
-        ))
+        Some(messages::replaced())
     }
 }
 
@@ -92,7 +115,7 @@ fn plan_step(
 ) -> Result<(), Diagnostic> {
     let (before, paused) = (PROGRESS.get(prior)?, PAUSED.get(&plan.planned)?);
     if hash.is_none() && before.is_open && !paused {
-        return Err(unknown_while_open());
+        return Err(messages::unknown_while_open());
     }
     let held: Vec<Option<Value>> =
         names.iter().map(|name| PUBLISHED.of(prior).dynamic_entry(name)).collect();
@@ -112,8 +135,8 @@ fn plan_step(
         paused,
     });
     let warning = surprise.map(|surprise| match surprise {
-        Surprise::SkipsCanary => canary_skipped(&batch),
-        Surprise::CanaryAgain => canary_again(&batch),
+        Surprise::SkipsCanary => messages::canary_skipped(&batch),
+        Surprise::CanaryAgain => messages::canary_again(&batch),
     });
     plan.warnings.extend(warning.map(|warning| warning.about(Some(&progress.step.id))));
 
@@ -142,44 +165,4 @@ fn plan_step(
     PENDING.set(rollout, known(pending.map(|member| member.name).collect()));
     DONE.set(rollout, known((!progress.is_open && hash.as_ref() == Some(&progress.value)).into()));
     Ok(())
-}
-
-/// The first few of `names`, to show.
-pub fn some_of<'a>(names: impl ExactSizeIterator<Item = &'a String>) -> String {
-    const SHOWN: usize = 50;
-    let more = names
-        .len()
-        .checked_sub(SHOWN)
-        .filter(|more| *more > 0)
-        .map(|more| format!(" and {more} more"));
-    crate::diagnostic::quoted_list(names.take(SHOWN)) + &more.unwrap_or_default()
-}
-
-fn unknown_while_open() -> Diagnostic {
-    Diagnostic::error(
-        "\"publish\" must be known while a rollout is open",
-        "The plan cannot tell the next batch of the same value from the first batch of another. Apply \
-         once with paused = true, which makes the value known and starts no batch, and then go on.",
-    )
-    .and(DESTROY_HINT)
-    .at(PUBLISH.name())
-}
-
-fn canary_skipped(batch: &BTreeSet<String>) -> Diagnostic {
-    let detail = format!(
-        "\"publish\" changed while a rollout was open, so it goes first to the latest batch, which may \
-         be down: {}. The canary has not tried it in this rollout. If that batch is healthy, you can \
-         finish the rollout of the earlier value first.",
-        some_of(batch.iter())
-    );
-    Diagnostic::warning("The new value skips the canary", detail).at(PUBLISH.name())
-}
-
-fn canary_again(batch: &BTreeSet<String>) -> Diagnostic {
-    let detail = format!(
-        "The members of the last batch have all left, so they say nothing about this value. It goes \
-         to a first batch again: {}. If they left because it broke them, change \"publish\" instead.",
-        some_of(batch.iter())
-    );
-    Diagnostic::warning("The rollout starts with a canary again", detail).at(MEMBERS.name())
 }

@@ -90,3 +90,23 @@ fn a_capture_that_could_not_work_is_refused_at_validate() {
         .validate_fails()
         .says("Another probe captures \"host\" too");
 }
+
+#[test]
+fn an_unknown_newcomer_leaves_the_values_beside_it_known() {
+    for value in ["{ vpc = \"v\" }", "tomap({ vpc = \"v\" })"] {
+        let project = Project::applied(&format!(
+            r#"{}
+            resource "trigger_replace" "t" {{
+              triggers  = {value}
+              on_change = "accept"
+            }}
+            resource "terraform_data" "reader" {{
+              triggers_replace = [module_gate.g.upstream.vpc, trigger_replace.t.triggers.vpc]
+            }}"#,
+            gate(&format!("upstream = {value}\nignore = [\"extra\"]"))
+        ));
+        project.edit("vpc = \"v\"", "vpc = \"v\", extra = local.server_id").set("generation", 2);
+        assert!(!project.plan().actions().contains_key("terraform_data.reader"), "{value}");
+        project.apply_saved();
+    }
+}

@@ -57,6 +57,24 @@ fn an_ignored_path_passes_through_without_arming() {
 }
 
 #[test]
+fn a_whole_value_may_go_from_null_to_empty_and_back() {
+    let main = r#"variable "ids" { type = list(string) }
+        resource "trigger_module_gate" "g" { upstream = var.ids }
+        resource "trigger_guard" "g" { protects = var.ids }
+        resource "trigger_rotation" "r" { triggers = var.ids }
+        resource "trigger_replace" "t" { triggers = var.ids }
+        resource "trigger_replace" "accepting" {
+          triggers  = var.ids
+          on_change = "accept"
+        }"#;
+    for (first, second) in [(json!(null), json!([])), (json!([]), json!(null))] {
+        let project = Project::new(main);
+        project.set("ids", first).apply();
+        project.set("ids", second).plan().does_nothing();
+    }
+}
+
+#[test]
 fn a_silent_server_holds_up_a_plan_only_for_the_timeout() {
     let server = Server::start(|_| Reply::silence());
     let probe = format!("timeout = \"200ms\"\nhttp {{ url = \"{}\" }}", server.url("/"));

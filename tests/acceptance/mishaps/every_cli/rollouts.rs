@@ -61,6 +61,15 @@ fn a_null_that_is_filled_in_starts_a_rollout_and_nothing_else() {
     let plan = project.set("min", 0).set("tags", json!({})).plan();
     plan.does(&[("trigger_rollout.r", support::Action::Update)]);
     assert_eq!(plan.change("trigger_rollout.r")["after"]["pending"], json!(["b"]));
+
+    // The release before left no notes on a rollout, and may have kept a null on purpose.
+    let mut state: serde_json::Value = project.read("terraform.tfstate").parse().unwrap();
+    for resource in state["resources"].as_array_mut().unwrap() {
+        resource["instances"][0].as_object_mut().unwrap().remove("private");
+    }
+    project.write("terraform.tfstate", state.to_string());
+    project.plan().does_nothing().says("A filled-in null is not rolled out");
+    project.edit("\"eu\"", "\"us\"").apply().never_says("Warning");
 }
 
 #[test]

@@ -1,0 +1,64 @@
+//! What a rollout tells the user when a plan does something else than they may expect.
+
+use std::collections::BTreeSet;
+
+use super::schema::{MEMBERS, PUBLISH};
+use crate::diagnostic::{DESTROY_HINT, Diagnostic};
+
+/// The first few of `names`, to show.
+pub fn some_of<'a>(names: impl ExactSizeIterator<Item = &'a String>) -> String {
+    const SHOWN: usize = 50;
+    let more = names
+        .len()
+        .checked_sub(SHOWN)
+        .filter(|more| *more > 0)
+        .map(|more| format!(" and {more} more"));
+    crate::diagnostic::quoted_list(names.take(SHOWN)) + &more.unwrap_or_default()
+}
+
+pub fn unknown_while_open() -> Diagnostic {
+    Diagnostic::error(
+        "\"publish\" must be known while a rollout is open",
+        "The plan cannot tell the next batch of the same value from the first batch of another. Apply \
+         once with paused = true, which makes the value known and starts no batch, and then go on.",
+    )
+    .and(DESTROY_HINT)
+    .at(PUBLISH.name())
+}
+
+pub fn canary_skipped(batch: &BTreeSet<String>) -> Diagnostic {
+    let detail = format!(
+        "\"publish\" changed while a rollout was open, so it goes first to the latest batch, which may \
+         be down: {}. The canary has not tried it in this rollout. If that batch is healthy, you can \
+         finish the rollout of the earlier value first.",
+        some_of(batch.iter())
+    );
+    Diagnostic::warning("The new value skips the canary", detail).at(PUBLISH.name())
+}
+
+pub fn canary_again(batch: &BTreeSet<String>) -> Diagnostic {
+    let detail = format!(
+        "The members of the last batch have all left, so they say nothing about this value. It goes \
+         to a first batch again: {}. If they left because it broke them, change \"publish\" instead.",
+        some_of(batch.iter())
+    );
+    Diagnostic::warning("The rollout starts with a canary again", detail).at(MEMBERS.name())
+}
+
+pub fn replaced() -> Diagnostic {
+    Diagnostic::warning(
+        "Replacing a rollout rolls nothing out",
+        "The new one gives every member today's \"publish\" at once, and one that already has it \
+             does not change. To renew the members in batches, change \"publish\".",
+    )
+}
+
+pub fn nulls_overlooked() -> Diagnostic {
+    Diagnostic::warning(
+        "A filled-in null is not rolled out",
+        "\"publish\" differs from the recorded value only where one of them is null. An earlier release of \
+         the provider recorded it, so that may be a refresh's doing and no edit. To roll it out, change \
+         something else in \"publish\" too. From then on every difference counts.",
+    )
+    .at(PUBLISH.name())
+}
