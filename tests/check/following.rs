@@ -171,3 +171,28 @@ fn no_count_of_flags_drops_a_wired_replacement() {
         assert_eq!(replaced.count(), 2 + rules + 30, "{flags}");
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn the_guides_pipeline_saves_a_likely_child_and_stops_for_an_unordered_one() {
+    let guide = std::fs::read_to_string(tools::root().join("docs/guides/check.md")).unwrap();
+    let pipeline = guide.split("```").find_map(|block| block.strip_prefix("sh\nset -e")).unwrap();
+    let project = cloud(&[(".", SERVER_AND_RULE)]);
+    let cli = project.command(&[]);
+    std::os::unix::fs::symlink(cli.get_program(), project.home().join("terraform")).unwrap();
+    let path = [project.home(), tools::provider().parent().unwrap().to_owned()];
+    let run = || {
+        let mut shell = std::process::Command::new("/bin/sh");
+        shell.args(["-ec", pipeline]).current_dir(project.path("")).env_clear();
+        shell.envs(cli.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        shell.env("PATH", std::env::join_paths(&path).unwrap());
+        support::Output::from(shell.output().unwrap())
+    };
+
+    project.edit("name = \"orders\"", "name = \"orders\"\nengine = \"new\"");
+    run().succeeded().says("2 added, 0 changed, 2 destroyed");
+    project.run(&["plan", "-detailed-exitcode"]);
+
+    project.edit("\"new\"", "\"newer\"").edit("cloud_database_server.main.name", "\"orders\"");
+    run().failed().says("do not depend on it").never_says("Destroying");
+}
