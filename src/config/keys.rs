@@ -3,7 +3,7 @@
 use super::{Config, as_flag, as_section, as_text, endpoint, plain_name};
 use crate::diagnostic::quoted_list;
 use crate::net;
-use crate::value::Value;
+use crate::value::{Type, Value};
 
 /// Whose settings they are, in the words of an error.
 #[derive(Clone, Copy)]
@@ -131,6 +131,20 @@ impl Key {
         };
         if fits { Ok(()) } else { Err(format!("\"{}\" must be {form}.", self.name)) }
     }
+}
+
+/// The type of an object with these keys, for an argument that cannot take any type.
+pub fn ty(keys: &[Key]) -> Type {
+    let ty = |key: &Key| match key.shape {
+        Shape::Flag => Type::Bool,
+        Shape::List => Type::List(Box::new(Type::String)),
+        Shape::Map => Type::Map(Box::new(Type::String)),
+        Shape::Section(inner) => ty(inner),
+        Shape::Text | Shape::Name | Shape::Address | Shape::Unused | Shape::Unsupported => {
+            Type::String
+        }
+    };
+    Type::Object(keys.iter().map(|key| (key.name.to_owned(), ty(key))).collect())
 }
 
 /// Refuses a key that is missing, of the wrong type, or would be ignored.

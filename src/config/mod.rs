@@ -6,7 +6,7 @@ mod keys;
 
 use std::path::Path;
 
-pub use keys::{Key, Owner, check, difference, location};
+pub use keys::{Key, Owner, check, difference, location, ty};
 use reqwest::Url;
 
 use crate::value::Value;

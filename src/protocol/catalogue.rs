@@ -7,6 +7,7 @@ use crate::provider::{
     action_schemas, data_source_schemas, function_signatures, served_resource_schemas,
 };
 use crate::schema::{Attribute, Block, Schema, Signature, Usage};
+use crate::value::Type;
 
 const MARKDOWN: i32 = wire::TextKind::Markdown as i32;
 
@@ -78,8 +79,6 @@ fn block(body: &Block) -> wire::Block {
 
 fn attribute(attribute: &Attribute) -> wire::Attribute {
     wire::Attribute {
-        name: attribute.name.to_owned(),
-        type_json: (attribute.ty)().to_json().into(),
         description: attribute.description.to_owned(),
         description_kind: MARKDOWN,
         required: attribute.usage == Usage::Required,
@@ -87,6 +86,20 @@ fn attribute(attribute: &Attribute) -> wire::Attribute {
         computed: matches!(attribute.usage, Usage::Computed | Usage::Default(_)),
         sensitive: attribute.sensitive,
         write_only: attribute.write_only,
+        ..typed(attribute.name, &(attribute.ty)())
+    }
+}
+
+/// An optional attribute. Each key of an object is one too.
+fn typed(name: &str, ty: &Type) -> wire::Attribute {
+    let named = wire::Attribute { name: name.to_owned(), optional: true, ..Default::default() };
+    let Type::Object(keys) = ty else {
+        return wire::Attribute { type_json: ty.to_json().into(), ..named };
+    };
+    let attributes = keys.iter().map(|(key, ty)| typed(key, ty)).collect();
+    wire::Attribute {
+        nested: Some(wire::NestedObject { attributes, nesting: Nesting::Single.into() }),
+        ..named
     }
 }
 

@@ -162,7 +162,7 @@ impl Block {
     pub(crate) fn fill_missing_blocks(&self, body: &mut Value) {
         for nested in self.blocks.iter().filter(|nested| nested.repeats) {
             if body.get(nested.name).is_null() {
-                body.set(nested.name, nested.none());
+                body.set(nested.name, Literal::EmptyList);
             }
         }
     }
@@ -176,12 +176,13 @@ impl Block {
         });
     }
 
-    /// Makes unknown, as a whole, each single block in which nothing is known. Says if there was one.
+    /// Makes unknown, as a whole, each single block in which nothing is known. Says if there was one,
+    /// or another unknown block that needs the CLI's leniency.
     ///
     /// The CLI sends such a block for a `dynamic` one whose `for_each` is unknown. It lets the
     /// block turn out to be absent only if it was planned as unknown.
     pub(crate) fn blur_placeholders(&self, body: &mut Value) -> bool {
-        let mut found = false;
+        let mut found = self.blocks.iter().any(|nested| nested.is_unrecognisable_in(body));
         for nested in self.blocks.iter().filter(|nested| !nested.repeats) {
             let attributes = body.get(nested.name).entries().into_iter().flatten();
             let mut given = attributes.filter(|(_, value)| !value.is_null()).peekable();
@@ -200,7 +201,7 @@ impl Block {
             }
         }
         for nested in self.blocks {
-            match body.get_mut(nested.name).map(bare_mut) {
+            match body.get_mut(nested.name) {
                 Some(Value::List(instances)) => {
                     instances.iter_mut().for_each(|instance| nested.block.edit(instance, change));
                 }
@@ -208,13 +209,6 @@ impl Block {
                 None => {}
             }
         }
-    }
-}
-
-fn bare_mut(value: &mut Value) -> &mut Value {
-    match value {
-        Value::Dynamic(typed) => bare_mut(&mut typed.1),
-        bare => bare,
     }
 }
 

@@ -1,6 +1,6 @@
 //! Blocks inside a resource, and the shapes in which the CLI sends them.
 
-use super::{Attribute, Block, Literal};
+use super::Block;
 use crate::diagnostic::{AttributePath, PathStep};
 use crate::value::{Type, Value};
 
@@ -16,23 +16,22 @@ pub struct NestedBlock {
 }
 
 impl NestedBlock {
-    /// Repeated blocks with an attribute of any type may differ in type, which the items of a list
-    /// cannot. They come as a tuple that brings its own.
+    /// No attribute of a repeated block may take any type. The blocks would then come as a tuple,
+    /// and `tofu test` could no longer override or mock the resource, even with no such block.
     pub(super) fn ty(&self) -> Type {
-        let takes_any = |attribute: &Attribute| (attribute.ty)() == Type::Dynamic;
-        match self.block.ty() {
-            ty if !self.repeats => ty,
-            _ if self.block.attributes.iter().any(takes_any) => Type::Dynamic,
-            ty => Type::List(Box::new(ty)),
-        }
+        let ty = self.block.ty();
+        if self.repeats { Type::List(Box::new(ty)) } else { ty }
     }
 
-    /// What the CLI sends for a repeated block that is not written.
-    pub(super) fn none(&self) -> Value {
-        match self.ty() {
-            Type::Dynamic => Value::dynamic(Type::Tuple(Vec::new()), Literal::EmptyList.into()),
-            _ => Literal::EmptyList.into(),
-        }
+    /// Whether `body` has a `dynamic` block of this kind with an unknown `for_each`, which the CLI
+    /// would not recognise when it comes back. Its own copy's type marks an object's keys as optional.
+    pub(super) fn is_unrecognisable_in(&self, body: &Value) -> bool {
+        body.get(self.name).is_unknown()
+            && self
+                .block
+                .attributes
+                .iter()
+                .any(|attribute| matches!((attribute.ty)(), Type::Object(_)))
     }
 
     /// The blocks of this kind in `body`, with their paths. A `dynamic` block whose `for_each` is

@@ -15,12 +15,14 @@ use terraform_provider_trigger::provider;
 use crate::sha256;
 
 /// Each fixture, with the SHA-256 of its files, joined in the order of their names.
-const FROZEN: [(&str, &str); 5] = [
+const FROZEN: [(&str, &str); 7] = [
     ("v0", "ae96c9fa82ec51451d1574dc54ce6c86e5bb3d9789df800315c7b44976fac7cb"),
+    ("v0-captured", "abaa5a163998a0430bcf6bb13ccc7dc935f7fea386506731549364476ce789f2"),
+    ("v0-deposed", "55c36c662373f4ac13555ee5c0e7eae5b60c9ee45e6dc47a64db8476f3588b40"),
     ("v0-lifecycle", "053ee765b716c1bf5d07dab855995b1e66b615783a6053b10e4ebc4f5c079d00"),
     ("v0-secret-moved", "361d2283cf206c4a6c4980407762b5a18dba656ba2d87100c3c4cd059af87c07"),
     ("v0-set-order", "6996fc01a36cece16511946847f7f448ef359ec119a998a5af68400ffb922cc0"),
-    ("v0-watched", ""),
+    ("v0-watched", "838e835244c5000cc41753b7b4a29568611a1879f9da7d202bb58186c46156d3"),
 ];
 
 fn folder(fixture: &str) -> PathBuf {
@@ -61,8 +63,7 @@ fn instances(state: &mut Value) -> BTreeMap<String, &mut Value> {
 fn holds(now: &Value, released: &Value) -> bool {
     match (now, released) {
         (Value::Object(now), Value::Object(released)) => {
-            let no_blocks = [json!([]), json!({"type": ["tuple", []], "value": []})];
-            let is_unset = |value: &Value| value.is_null() || no_blocks.contains(value);
+            let is_unset = |value: &Value| value.is_null() || *value == json!([]);
             released.keys().all(|name| now.contains_key(name))
                 && now.iter().all(|(name, value)| {
                     released
@@ -154,6 +155,16 @@ mod every_cli {
     #[test]
     fn the_release_with_guards_rollouts_and_rotations_opens_whole() {
         assert_opens_whole("v0-lifecycle");
+    }
+
+    #[test]
+    fn the_release_with_kubernetes_and_captured_values_opens_whole() {
+        assert_opens_whole("v0-captured");
+    }
+
+    #[test]
+    fn a_deposed_guard_still_has_its_settings() {
+        open("v0-deposed").0.plan_fails().says("file drained-1: it does not exist").says("deposed");
     }
 
     #[test]

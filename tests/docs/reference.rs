@@ -149,6 +149,7 @@ fn type_name(ty: &Type) -> String {
         Type::Number => "number".to_owned(),
         Type::String => "string".to_owned(),
         Type::Dynamic => "any".to_owned(),
+        Type::Object(_) => "object".to_owned(),
         Type::List(item) => format!("list({})", type_name(item)),
         Type::Map(item) => format!("map({})", type_name(item)),
         other => panic!("no argument has had the type {other:?} before: give it a name here"),

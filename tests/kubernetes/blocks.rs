@@ -1,5 +1,4 @@
-//! `cluster` takes any type, so the blocks cross the wire and rest in state as one tuple that brings
-//! its own type. These tests are about each CLI's handling of that, and need no real server.
+//! Each CLI's handling of `cluster`, an object whose keys may be left out. It needs no real server.
 
 use support::{Action, Reply, Server, json};
 
@@ -21,7 +20,7 @@ fn server() -> Server {
 const CONFIG_MAP: &str = "api_version = \"v1\"\nkind = \"ConfigMap\"\nnamespace = \"default\"";
 
 #[test]
-fn blocks_may_differ_in_type_be_dynamic_and_be_unknown() {
+fn blocks_may_set_other_keys_be_dynamic_and_be_unknown() {
     let main = r#"
         variable "host" {}
         variable "token" { default = "first-secret" }

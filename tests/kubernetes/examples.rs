@@ -15,7 +15,7 @@ fn example(name: &str, cli: &str, cluster: &Cluster) -> Project {
     let project =
         Project::copy_of(&format!("examples/kubernetes/{name}")).with_cli(tools::tool(cli));
     project.use_mirrors(&[tools::tool("kubernetes-provider")]);
-    project.set("kubeconfig", json!(cluster.kubeconfig())).init();
+    project.env("TF_VAR_context", "test").set("kubeconfig", json!(cluster.kubeconfig())).init();
     project
 }
 

@@ -19,8 +19,14 @@ variable "kubeconfig" {
   type = string
 }
 
+variable "context" {
+  description = "The kubeconfig's context. On another cluster, the guard would find nothing to wait for."
+  type        = string
+}
+
 provider "kubernetes" {
-  config_path = var.kubeconfig
+  config_path    = var.kubeconfig
+  config_context = var.context
 }
 
 variable "cluster_name" {
@@ -31,7 +37,7 @@ variable "cluster_name" {
 # Stands for a managed cluster, whose address is unknown while it is being replaced.
 resource "terraform_data" "cluster" {
   triggers_replace = var.cluster_name
-  input            = { config_path = var.kubeconfig }
+  input            = { config_path = var.kubeconfig, config_context = var.context }
 }
 
 resource "kubernetes_deployment_v1" "controller" {

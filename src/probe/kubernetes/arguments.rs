@@ -27,7 +27,7 @@ pub struct Texts(pub Vec<String>);
 
 impl Argument for Cluster {
     fn ty() -> Type {
-        Type::Dynamic
+        config::ty(&kubernetes::KEYS)
     }
 
     fn parse(value: &Value) -> Result<Self, String> {
@@ -35,15 +35,9 @@ impl Argument for Cluster {
     }
 
     fn check(value: &Value) -> Result<(), String> {
-        if value.entries().is_none() {
-            return Err(
-                "It must be an object, such as { config_path = \"~/.kube/config\" }.".into()
-            );
-        }
         let owner =
             Owner { name: "kubernetes probe", alternative: "a command probe can run kubectl" };
         config::check(owner, &kubernetes::KEYS, value)?;
-        Value::check(value)?;
         if Config(value).text("config_path").is_some()
             && !Config(value).list("config_paths").is_empty()
         {

@@ -3,6 +3,7 @@
 use super::arguments::{ByPath, Cluster, Conditions, KindName, Name, Texts};
 use crate::config::{self, Config};
 use crate::diagnostic::Diagnostic;
+use crate::environment;
 use crate::kubernetes::{self, GroupVersion, Settings};
 use crate::probe::absent;
 use crate::probe::capture::{self, CAPTURE};
@@ -36,7 +37,8 @@ pub const BLOCK: Block = Block {
 
 const CLUSTER: Field<Cluster> = Field::optional(
     "cluster",
-    "An object with the sign-in arguments of hashicorp/kubernetes. Its `KUBE_*` variables apply too.",
+    "An object with the sign-in arguments of hashicorp/kubernetes. Its `KUBE_*` variables apply too. \
+     The CLI drops any other key without a word.",
 )
 .sensitive();
 const TOKEN_WO: Field<String> =
@@ -162,7 +164,29 @@ pub fn warn(block: &Value) -> Vec<Diagnostic> {
     let warnings = idle.into_iter().flatten().map(|(key, detail)| {
         Diagnostic::warning(format!("\"{key}\" has no effect"), detail).at(CLUSTER.name())
     });
-    warnings.collect()
+    warnings.chain(may_be_another_cluster(block)).collect()
+}
+
+/// The CLI drops a misspelt key of `cluster` before the provider sees it. These are the two cases
+/// in which that would go unnoticed and do harm.
+fn may_be_another_cluster(block: &Value) -> Option<Diagnostic> {
+    let (settings, cluster) = (CLUSTER.of(block), Config(CLUSTER.of(block)));
+    let follows_current_context = !(cluster.lacks("config_path") && cluster.lacks("config_paths"))
+        && ["config_context", "config_context_cluster", "host"]
+            .iter()
+            .all(|key| cluster.lacks(key))
+        && !settings.is_unknown()
+        && environment::text("KUBE_CTX").is_none();
+    let detail = if settings.entries().is_some_and(|keys| keys.values().all(Value::is_null)) {
+        "\"cluster\" sets no key that is known here, so the KUBE_* variables or the pod decide. Check \
+         its spelling, or leave it out."
+    } else if follows_current_context && *ABSENT.of(block) == Value::Bool(true) {
+        "It asks whichever context is current at the time, and \"absent\" passes on any other cluster. \
+         Set \"config_context\", or check its spelling."
+    } else {
+        return None;
+    };
+    Some(Diagnostic::warning("The probe may ask another cluster", detail).at(CLUSTER.name()))
 }
 
 pub fn settings(block: &Value) -> Result<Settings, Diagnostic> {

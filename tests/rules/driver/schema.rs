@@ -45,11 +45,9 @@ impl Schema {
             .map(|inner| (inner.nesting(), inner))
             .map(|(nesting, inner)| (inner.name, (nesting, Self::new(0, inner.block.unwrap()))))
             .collect();
-        let attributes = (block.attributes.iter())
-            .map(|one| (one.name.clone(), Type::from_json(&one.type_json).unwrap()));
+        let attributes = (block.attributes.iter()).map(|one| (one.name.clone(), type_of(one)));
         let nested = blocks.iter().map(|(name, (nesting, inner))| {
             let ty = match nesting {
-                Nesting::List if is_open(&inner.ty) => Type::Dynamic,
                 Nesting::List => Type::List(inner.ty.clone().into()),
                 _ => inner.ty.clone(),
             };
@@ -86,9 +84,8 @@ impl Schema {
             if name == "file" {
                 blocks.iter_mut().for_each(|block| anchor(block, scope));
             }
-            let value = match (nesting, self.ty.entry(name).unwrap()) {
-                (Nesting::List, Type::Dynamic) => Typed::Tuple(blocks),
-                (Nesting::List, _) => Typed::List(inner.ty.clone(), blocks),
+            let value = match nesting {
+                Nesting::List => Typed::List(inner.ty.clone(), blocks),
                 _ => blocks.pop().unwrap_or_else(|| Typed::Null(inner.ty.clone())),
             };
             config.set(name, value);
@@ -104,10 +101,11 @@ fn anchor(probe: &mut Typed, scope: Scope<'_>) {
     }
 }
 
-fn is_open(ty: &Type) -> bool {
-    match ty {
-        Type::List(inner) | Type::Set(inner) | Type::Map(inner) => is_open(inner),
-        Type::Object(attributes) => attributes.values().any(is_open),
-        other => *other == Type::Dynamic,
+fn type_of(attribute: &wire::Attribute) -> Type {
+    match &attribute.nested {
+        Some(object) => Type::Object(
+            object.attributes.iter().map(|key| (key.name.clone(), type_of(key))).collect(),
+        ),
+        None => Type::from_json(&attribute.type_json).unwrap(),
     }
 }

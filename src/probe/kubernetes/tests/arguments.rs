@@ -7,9 +7,6 @@ fn mistakes_are_refused_at_validate() {
     let secret = |path| json!({"api_version": "v1", "kind": "Secret", "capture": {"a": path}});
     let last_applied = "metadata.annotations[\"kubectl.kubernetes.io/last-applied-configuration\"]";
     for (arguments, phrase) in [
-        (json!({"cluster": "a-secret"}), "It must be an object"),
-        (json!({"cluster": {"config_pth": "a-secret"}}), "much like \"config_path\""),
-        (json!({"cluster": {"a-secret": "x", "host": "?"}}), "the kubernetes probe does not know"),
         (json!({"cluster": {"host": "https://"}}), "\"host\" must be a URL"),
         (json!({"cluster": {"exec": {"command": "a-secret"}}}), "needs \"api_version\""),
         (json!({"cluster": {"config_path": "a", "config_paths": ["b"]}}), "not both"),
@@ -56,6 +53,23 @@ fn a_setting_without_effect_is_warned_of() {
         let cluster = json!({"config_context": "a", "config_path": path});
         let warning = validate(&KIND, block(json!({"cluster": cluster}))).succeeded();
         assert_eq!(warning.contains("\"config_context\" has no effect"), is_idle);
+    }
+}
+
+#[test]
+fn what_a_misspelt_key_leaves_of_the_settings_is_warned_of_where_it_could_do_harm() {
+    for (cluster, absent, is_warned) in [
+        (json!({"host": null}), false, true),
+        (json!({"config_path": "a"}), true, true),
+        (json!({"config_path": "a"}), false, false),
+        (json!({"config_path": "a", "config_context": "b"}), true, false),
+        (json!({"host": "?"}), true, false),
+        (json!("?"), true, false),
+        (json!(null), true, false),
+    ] {
+        let found =
+            validate(&KIND, block(json!({"cluster": cluster, "absent": absent}))).succeeded();
+        assert_eq!(found.contains("may ask another cluster"), is_warned, "{cluster}");
     }
 }
 
