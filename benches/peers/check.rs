@@ -29,8 +29,8 @@ pub fn against_jq() {
     let report = String::from_utf8(check(&plan).output().unwrap().stdout).unwrap();
     assert_eq!(report.matches("-replace=").count(), RESOURCES / 2, "each parent has five children");
 
-    let contenders: [(fn(&NamedTempFile) -> Command, _); 3] =
-        [(check, &plan), (jq, &plan), (check, &tenfold)];
+    type Program = fn(&NamedTempFile) -> Command;
+    let contenders: [(Program, _); 3] = [(check, &plan), (jq, &plan), (check, &tenfold)];
     let [ours, theirs, large] = interleaved(&contenders, 5, |(command, plan)| {
         milliseconds(|| _ = command(plan).stdout(Stdio::null()).status().unwrap())
     });

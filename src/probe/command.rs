@@ -185,5 +185,6 @@ impl Argument for Argv {
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests;

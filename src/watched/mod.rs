@@ -35,7 +35,7 @@ impl Watched {
     }
 
     /// Allows for a value that another type recorded, before a `moved` block.
-    pub fn as_recorded_in(self, context: &Context) -> Self {
+    pub fn allowing_for_move(self, context: &Context) -> Self {
         Self { was_recorded_as_text: context.notes.get::<MovedFrom>().is_some(), ..self }
     }
 

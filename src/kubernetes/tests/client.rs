@@ -33,7 +33,8 @@ async fn only_a_status_that_names_the_object_says_that_it_is_missing() {
 #[tokio::test]
 async fn passing_faults_are_waited_out() {
     let pause = |seconds| Outlook::Busy(Duration::from_secs(seconds));
-    let cases: [(fn(&Request) -> Reply, _); 5] = [
+    type Answer = fn(&Request) -> Reply;
+    let cases: [(Answer, _); 5] = [
         (|_| Reply::status(429).header("retry-after", "7"), pause(7)),
         (|_| Reply::status(500), Outlook::NotYet),
         (|_| Reply::status(410), pause(0)),

@@ -67,7 +67,7 @@ impl Resource for TriggerReplace {
         context: &mut Context,
     ) -> Result<Plan, Diagnostic> {
         let triggers = Watched::new(TRIGGERS, Resources::WithId);
-        let triggers = triggers.ignoring(IGNORE.get(&config)?).as_recorded_in(context);
+        let triggers = triggers.ignoring(IGNORE.get(&config)?).allowing_for_move(context);
         let unmatched = triggers.unmatched(&config, prior.as_ref());
         let mut plan = match prior {
             None => plan_creation(config, &triggers, context)?,

@@ -200,7 +200,7 @@ async fn plan_change(
 }
 
 fn watched(context: &Context) -> Watched {
-    Watched::new(TRIGGERS, Resources::WithId).as_recorded_in(context)
+    Watched::new(TRIGGERS, Resources::WithId).allowing_for_move(context)
 }
 
 fn set_slots(rotation: &mut Value, slots: &Slots) {
