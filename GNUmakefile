@@ -69,7 +69,7 @@ test-model: ## Run the model-based tests at length
 
 lint: ## Run the formatters in check mode, and the linters (needs micromamba)
 	@scripts/install-tools terraform protoc shellcheck actionlint
-	set -e; for crate in . tests/cloud fuzz; do \
+	set -e; for crate in . tests/cloud; do \
 		cargo fmt --all --check --manifest-path $$crate/Cargo.toml; \
 		PROTOC="$(TOOLS)/bin/protoc" cargo clippy --locked --workspace --all-targets \
 			--manifest-path $$crate/Cargo.toml --target-dir target -- -D warnings; \
