@@ -189,7 +189,8 @@ impl Model for Guards {
             refusal = history.attempt(&[]);
             history.configure(MAIN, create_before_destroy);
         }
-        if refusal.contains("left deposed") {
+        // Only this lifts a deposed guard, whether or not it knows that it is one.
+        if refusal.contains("`state rm`") && history.has_deposed() {
             history.project.run(&["state", "rm", GUARD]);
         }
         history.attempt(&[]).succeeded();
