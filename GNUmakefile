@@ -7,6 +7,7 @@ SHELL := bash
 TOOLS := $(CURDIR)/.tools
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 PROVIDER := $(TARGET)/release/terraform-provider-trigger
+CLOUD = $(TOOLS)/cloud-mirror/localhost/local/cloud/0.1.0/$(shell scripts/platform)
 PINNED_CLIS := terraform tofu terraform-1.3
 STORES := weed azurite gcs-emulator moto postgresql consul etcd kubernetes
 PROVIDERS := $(addsuffix -provider,null aws postgresql time random kubernetes helm)
@@ -14,6 +15,8 @@ DIST ?= dist
 FUZZ_SECONDS ?= 180
 
 export CHECKPOINT_DISABLE := 1
+# A test spends much of its time waiting for a CLI or a server.
+export RUST_TEST_THREADS ?= 4
 
 .PHONY: help build install cli cloud mirror demo tools test test-rules test-all test-model lint docs bench fuzz release
 
@@ -29,13 +32,13 @@ install: build ## Put it where `terraform init` and `tofu init` find it
 cli:
 	@scripts/install-tools cli
 
+# As an example it is built with the tests' features, so that `make test` reuses this build.
 cloud:
-	@scripts/install-tools protoc
-	@scripts/build-cloud
+	cargo build --locked --bins --example terraform-provider-cloud
+	@mkdir -p "$(CLOUD)"
+	@cp -f $(TARGET)/debug/examples/terraform-provider-cloud "$(CLOUD)/terraform-provider-cloud_v0.1.0"
 
-# Built beside a test, the provider gets the tests' features, so that `make test` reuses this build.
 mirror: cli cloud ## Write .tools/mirror.tfrc, a CLI configuration for running the examples
-	cargo build --locked --bins --test plugin
 	@$(TARGET)/debug/terraform-provider-trigger install "$(TOOLS)/provider-mirror" >/dev/null
 	@printf 'provider_installation {\n  filesystem_mirror { path = "%s" }\n  filesystem_mirror { path = "%s" }\n}\n' \
 		"$(TOOLS)/provider-mirror" "$(TOOLS)/cloud-mirror" >"$(TOOLS)/mirror.tfrc"
@@ -53,27 +56,22 @@ test-rules: ## Run the rule-by-rule tests, which need no CLI
 tools: ## Install all that test-all needs into .tools (needs micromamba)
 	@scripts/install-tools $(PINNED_CLIS) $(STORES) $(PROVIDERS) terragrunt
 
-# The real providers mostly sleep between polls, so their tests take more threads than there are cores.
 test-all: test tools ## Also the pinned CLIs, real servers and providers, and the release (needs micromamba)
 	set -e; for cli in $(PINNED_CLIS); do \
 		[[ "$(TOOLS)/bin/$$cli" -ef "$(TOOLS)/bin/cli" ]] || \
 		scripts/test-cli "$(TOOLS)/bin/$$cli" --test rules --test acceptance --test check --test stories -- \
-			conformance:: every_cli:: since_1_; \
+			conformance:: every_cli:: since_1_ following::; \
 	done
-	cargo test --locked --test integrations --test kubernetes --test losses
-	cargo test --locked --test real_providers -- --test-threads 4
+	cargo test --locked --test integrations --test kubernetes --test losses --test real_providers
 
 test-model: ## Run the model-based tests at length
 	MODEL_SEEDS=$(or $(MODEL_SEEDS),100..400) MODEL_STEPS=$(or $(MODEL_STEPS),60) \
 		cargo test --locked --test rules model::
 
 lint: ## Run the formatters in check mode, and the linters (needs micromamba)
-	@scripts/install-tools terraform protoc shellcheck actionlint
-	set -e; for crate in . tests/cloud; do \
-		cargo fmt --all --check --manifest-path $$crate/Cargo.toml; \
-		PROTOC="$(TOOLS)/bin/protoc" cargo clippy --locked --workspace --all-targets \
-			--manifest-path $$crate/Cargo.toml --target-dir target -- -D warnings; \
-	done
+	@scripts/install-tools terraform shellcheck actionlint
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
 	"$(TOOLS)/bin/shellcheck" .ci/run scripts/*
 	"$(TOOLS)/bin/actionlint" -shellcheck "$(TOOLS)/bin/shellcheck" .github/workflows/*.yml
 	"$(TOOLS)/bin/terraform" fmt -check -diff -recursive examples

@@ -5,6 +5,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let descriptors = protox::compile(["provider.proto", "controller.proto"], ["proto"])?;
     tonic_prost_build::configure()
         .build_client(false)
+        // For the simulated cloud, which answers only some calls.
+        .generate_default_stubs(true)
         .bytes(".")
         .btree_map(".")
         .compile_fds(descriptors)?;

@@ -9,6 +9,7 @@ use std::process::ExitCode;
 use lexopt::{Arg, Parser, ValueExt};
 
 use crate::check::{self, BadInput, Format, Options, Outcome};
+use crate::provider::Provider;
 use crate::{install, plugin};
 
 const USAGE: &str = "\
@@ -113,7 +114,7 @@ fn parse_check(mut parser: Parser) -> Result<Command, lexopt::Error> {
 
 fn execute(command: Command) -> io::Result<ExitCode> {
     match command {
-        Command::Serve(mode) => plugin::serve(mode)?,
+        Command::Serve(mode) => plugin::serve(mode, Provider::default())?,
         Command::Print(text) => print(text)?,
         Command::Install(mirror) => print(&install::install(mirror.as_deref())?)?,
         Command::Check(file, options) => {

@@ -5,7 +5,7 @@
 //!
 //! | Layer | Modules | Job |
 //! |-|-|-|
-//! | Process | [`cli`], `plugin`, `install`, [`check`] | Arguments, handshake, TLS, logs, exit; the commands |
+//! | Process | [`cli`], [`plugin`], `install`, [`check`] | Arguments, handshake, TLS, logs, exit; the commands |
 //! | Wire | [`protocol`] | Protobuf messages to plain values and back |
 //! | Catalogue | [`provider`] | What is offered, and the steps that all resources share |
 //! | Types | `resources` | One module per resource, data source, action and function |
@@ -31,7 +31,7 @@ mod framework;
 mod install;
 pub mod kubernetes;
 mod net;
-mod plugin;
+pub mod plugin;
 mod probe;
 mod probing;
 mod process;

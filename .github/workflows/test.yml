@@ -16,10 +16,6 @@ jobs:
       - uses: actions/checkout@v7
       - uses: ./.github/actions/rust
       - uses: Swatinem/rust-cache@v2
-        with:
-          workspaces: |
-            .
-            tests/cloud
       - uses: mamba-org/setup-micromamba@v3
       - run: .ci/run
 

@@ -14,6 +14,8 @@ pub fn row(work: &str, measured: String, detail: String) {
 pub fn project(main: &str) -> Project {
     let project = Project::empty().with_cli(tools::tool("terraform"));
     project.use_mirrors(&[tools::tool("null-provider")]);
+    // Go's default, which the tests do without.
+    project.env("GOGC", "100");
     // A provider that is only declared would still be started.
     if main.contains("trigger_") || main.contains("module_gate") {
         project.module(".", main);

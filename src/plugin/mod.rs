@@ -9,6 +9,7 @@ mod tls;
 
 use std::io::{self, Write};
 use std::process;
+use std::sync::Arc;
 use std::time::Duration;
 
 use hyper::server::conn::http2;
@@ -23,6 +24,7 @@ use self::listener::Listener;
 use self::tls::MutualTls;
 use crate::environment;
 use crate::protocol::Services;
+use crate::protocol::wire::provider_server::Provider;
 use crate::provider::SOURCE_ADDRESS;
 
 const PROTOCOL_VERSION: u8 = 6;
@@ -34,6 +36,7 @@ const FLOW_WINDOW_BYTES: u32 = 1 << 30;
 /// How long the CLI gets to hang up after asking for shutdown.
 const HANG_UP_GRACE: Duration = Duration::from_millis(100);
 
+/// Who has started the process.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
     /// Started by the CLI, and ends with it.
@@ -42,21 +45,22 @@ pub enum Mode {
     Debug,
 }
 
-pub fn was_started_by_cli() -> bool {
+pub(crate) fn was_started_by_cli() -> bool {
     environment::text("TF_PLUGIN_MAGIC_COOKIE").is_some_and(|cookie| cookie == MAGIC_COOKIE)
 }
 
-pub fn serve(mode: Mode) -> io::Result<()> {
+/// Answers the CLI's calls with `provider`, until the CLI is done or gone.
+pub fn serve(mode: Mode, provider: impl Provider) -> io::Result<()> {
     log::init();
     // One thread: calls take microseconds, and waiting takes no thread at all.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime.block_on(listen(mode));
+    let outcome = runtime.block_on(listen(mode, provider));
     // Drops every task, and with them any child process, but waits for no stuck name lookup.
     runtime.shutdown_background();
     outcome
 }
 
-async fn listen(mode: Mode) -> io::Result<()> {
+async fn listen(mode: Mode, provider: impl Provider) -> io::Result<()> {
     let tls = match mode {
         Mode::Child => check_protocol_versions().and_then(|()| MutualTls::from_env())?,
         Mode::Debug => None,
@@ -67,7 +71,7 @@ async fn listen(mode: Mode) -> io::Result<()> {
     tracing::debug!(address = listener.address(), tls = tls.is_some(), "serving");
 
     let shutdown = CancellationToken::new();
-    let services = Services::new(shutdown.clone());
+    let services = Arc::new(Services::new(provider, shutdown.clone()));
     let mut connections = JoinSet::new();
     loop {
         tokio::select! {
@@ -131,7 +135,7 @@ impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
 async fn serve_connection(
     stream: impl Stream + 'static,
     tls: Option<TlsAcceptor>,
-    services: Services,
+    services: Arc<Services<impl Provider>>,
 ) {
     // Boxed, so that the HTTP/2 server is in the binary once and not once per kind of stream.
     let stream: Box<dyn Stream> = match tls {

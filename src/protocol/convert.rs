@@ -10,6 +10,7 @@ use crate::value::{Type, Value, json, msgpack};
 /// then never planned again.
 const MAX_CONFIG_BYTES: usize = MAX_MESSAGE_BYTES / 3 - (1 << 20);
 
+/// Reads a value of type `ty`. One that was not sent is null.
 pub fn decode(value: Option<&wire::DynamicValue>, ty: &Type) -> Result<Value, Diagnostic> {
     let decoded = match value {
         Some(value) if !value.msgpack.is_empty() => msgpack::decode(&value.msgpack, ty),
@@ -24,7 +25,7 @@ pub fn decode(value: Option<&wire::DynamicValue>, ty: &Type) -> Result<Value, Di
     })
 }
 
-pub fn check_config_size(config: Option<&wire::DynamicValue>) -> Result<(), Diagnostic> {
+pub(super) fn check_config_size(config: Option<&wire::DynamicValue>) -> Result<(), Diagnostic> {
     let size = config.map_or(0, |config| config.msgpack.len() + config.json.len());
     if size <= MAX_CONFIG_BYTES {
         return Ok(());
@@ -39,10 +40,12 @@ pub fn check_config_size(config: Option<&wire::DynamicValue>) -> Result<(), Diag
     ))
 }
 
+/// The value as the CLI takes it.
 pub fn encode(value: &Value) -> Option<wire::DynamicValue> {
     Some(wire::DynamicValue { msgpack: msgpack::encode(value).into(), ..Default::default() })
 }
 
+/// The path as the CLI takes it.
 pub fn path(path: AttributePath) -> wire::AttributePath {
     let selectors = path.into_iter().map(|step| match step {
         PathStep::Name(name) => Selector::Attribute(name.to_owned()),
@@ -53,6 +56,7 @@ pub fn path(path: AttributePath) -> wire::AttributePath {
     }
 }
 
+/// The errors and warnings as the CLI takes them.
 pub fn diagnostics(found: impl IntoIterator<Item = Diagnostic>) -> Vec<wire::Diagnostic> {
     let convert = |found: Diagnostic| wire::Diagnostic {
         severity: match found.severity {

@@ -5,12 +5,11 @@
 mod action;
 mod catalogue;
 mod controller;
-mod convert;
+pub mod convert;
 mod outline;
 mod service;
 
 use std::convert::Infallible;
-use std::sync::Arc;
 
 use hyper::body::Incoming;
 use tokio_util::sync::CancellationToken;
@@ -19,8 +18,7 @@ use tonic::codegen::Service;
 
 use self::controller::{Controller, GrpcControllerServer};
 pub use self::outline::Outline;
-use self::wire::provider_server::ProviderServer;
-use crate::provider::Provider;
+use self::wire::provider_server::{Provider, ProviderServer};
 
 /// The generated messages and service trait, through which tests call the provider in-process.
 #[allow(missing_docs)]
@@ -32,24 +30,22 @@ pub mod wire {
 const MAX_MESSAGE_BYTES: usize = 256 << 20;
 
 /// The gRPC services that the CLI talks to.
-#[derive(Clone)]
-pub(crate) struct Services {
-    provider: ProviderServer<Provider>,
+pub(crate) struct Services<P> {
+    provider: ProviderServer<P>,
     controller: GrpcControllerServer<Controller>,
 }
 
-impl Services {
+impl<P> Services<P> {
     /// `shutdown` is cancelled when the CLI asks the process to end.
-    pub fn new(shutdown: CancellationToken) -> Self {
+    pub fn new(provider: P, shutdown: CancellationToken) -> Self {
         Self {
-            provider: ProviderServer::from_arc(Arc::default())
-                .max_decoding_message_size(MAX_MESSAGE_BYTES),
+            provider: ProviderServer::new(provider).max_decoding_message_size(MAX_MESSAGE_BYTES),
             controller: GrpcControllerServer::new(Controller { shutdown }),
         }
     }
 }
 
-impl hyper::service::Service<http::Request<Incoming>> for Services {
+impl<P: Provider> hyper::service::Service<http::Request<Incoming>> for Services<P> {
     type Response = http::Response<Body>;
     type Error = Infallible;
     type Future = tonic::codegen::BoxFuture<Self::Response, Infallible>;

@@ -250,8 +250,6 @@ impl wire::provider_server::Provider for Provider {
         self.validate_action_config(request).await
     }
 
-    type InvokeActionStream = action::Events;
-
     async fn invoke_action(&self, request: Request<wire::ActionRequest>) -> Reply<action::Events> {
         let opened = open_action(request.get_ref());
         Ok(Response::new(action::events(|progress| {

@@ -45,7 +45,10 @@ impl Planner<'_> {
             }
         }
         let mut errors = String::new();
-        for (index, address) in addresses.iter().enumerate().filter(|(_, one)| is_wanted(one)) {
+        let mut due = Vec::from_iter((0..addresses.len()).filter(|at| is_wanted(&addresses[*at])));
+        while let Some(index) = self.walk.plugin.driver.choose(due.clone()) {
+            due.retain(|other| *other != index);
+            let address = &addresses[index];
             let outcome = if index >= configured {
                 self.leftover(address, self.options.refresh != Refresh::None).await
             } else if resource.is_data() {

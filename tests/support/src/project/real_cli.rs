@@ -87,6 +87,8 @@ impl Project {
             .env("TF_CLI_CONFIG_FILE", self.cli_config())
             .envs([
                 ("CHECKPOINT_DISABLE", "1"),
+                // A command is too short-lived for collecting garbage to pay.
+                ("GOGC", "400"),
                 ("TF_IN_AUTOMATION", "1"),
                 ("TF_INPUT", "0"),
                 ("TF_CLI_ARGS", "-no-color"),
