@@ -141,8 +141,10 @@ impl DebugProvider {
         self.process.id()
     }
 
+    /// Leaves out the program's own pages: how much of a debug build is mapped is up to the kernel.
     pub fn peak_mib(&self) -> f64 {
-        status_field(self.id(), "VmHWM") as f64 / 1024.0
+        let [code, peak] = ["RssFile", "VmHWM"].map(|name| status_field(self.id(), name) as f64);
+        (peak - code) / 1024.0
     }
 }
 
