@@ -49,5 +49,5 @@ fn check<M: Model>(name: &str, thinning: usize) {
         }
     }
     // Not `eprintln`, which the test runner hides.
-    writeln!(io::stderr(), "{name}: {total} steps").unwrap();
+    io::stderr().write_all(format!("{name}: {total} steps\n").as_bytes()).unwrap();
 }
