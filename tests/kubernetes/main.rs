@@ -78,8 +78,8 @@ fn assert_outcomes(project: &Project, cases: &[(Value, &str)]) {
 
     for (index, (probe, expected)) in cases.iter().enumerate() {
         let address = format!("module_gate.case_{index}");
-        let error =
-            events.iter().map(|event| &event["diagnostic"]).find(|it| it["address"] == address);
+        let mut diagnostics = events.iter().map(|event| &event["diagnostic"]);
+        let error = diagnostics.find(|it| it["address"] == address && it["severity"] == "error");
         let has_passed = events.iter().any(|event| {
             event["type"] == "apply_complete" && event["hook"]["resource"]["addr"] == address
         });
