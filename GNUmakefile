@@ -57,12 +57,7 @@ tools: ## Install all that test-all needs into .tools (needs micromamba)
 	@scripts/install-tools $(PINNED_CLIS) $(STORES) $(PROVIDERS) terragrunt
 
 test-all: test tools ## Also the pinned CLIs, real servers and providers, and the release (needs micromamba)
-	set -e; for cli in $(PINNED_CLIS); do \
-		[[ "$(TOOLS)/bin/$$cli" -ef "$(TOOLS)/bin/cli" ]] || \
-		scripts/test-cli "$(TOOLS)/bin/$$cli" --test rules --test acceptance --test check --test stories -- \
-			conformance:: every_cli:: since_1_ following::; \
-	done
-	cargo test --locked --test integrations --test kubernetes --test losses --test real_providers
+	scripts/test-pinned $(PINNED_CLIS)
 
 test-model: ## Run the model-based tests at length
 	MODEL_SEEDS=$(or $(MODEL_SEEDS),100..400) MODEL_STEPS=$(or $(MODEL_STEPS),60) \
