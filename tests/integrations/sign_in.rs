@@ -141,6 +141,7 @@ fn a_sign_in_that_fails_is_tried_once() {
 /// The three clouds' metadata services. The instance's gives nothing without a token.
 fn metadata(request: &Request) -> Reply {
     match request.path() {
+        "/latest/api/token" if request.header("content-length") != "0" => Reply::status(411),
         "/latest/api/token" => Reply::ok("session"),
         path if !path.starts_with("/latest/") => Reply::json(json!({"access_token": "t"})),
         _ if request.header("x-aws-ec2-metadata-token").is_empty() => Reply::status(401),

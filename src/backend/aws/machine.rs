@@ -98,8 +98,8 @@ struct InstanceMetadata {
 impl InstanceMetadata {
     async fn keys(&self) -> Verdict<Option<Keys>> {
         let request = self.client.put(format!("{}/latest/api/token", self.base));
-        let request = request.header("x-aws-ec2-metadata-token-ttl-seconds", "300").body("");
-        let mut asking = pin!(metadata::ask(request));
+        let request = request.header("x-aws-ec2-metadata-token-ttl-seconds", "300");
+        let mut asking = pin!(metadata::ask(request.header("content-length", "0")));
         let answer = timeout(TOKEN_PATIENCE[0], &mut asking).await;
         // The token's answer does not reach a container that is a network hop too far.
         if !matches!(answer, Ok(Ok(Some(_))))
