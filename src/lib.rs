@@ -46,3 +46,4 @@ mod watched;
 
 pub use files::dockerignore::Dockerignore;
 pub use net::ProxyRules;
+pub use probe::json::{Json, JsonPath};
