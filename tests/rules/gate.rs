@@ -1,5 +1,6 @@
 //! `module_gate`: ordering, arming and `require`.
 
+use support::Action::Update;
 use support::json;
 
 use crate::{Project, gate, sha256};
@@ -174,4 +175,12 @@ fn the_name_in_the_registrys_sidebar_is_the_same_gate() {
     project.apply_fails().says("Timed out waiting for the gate");
     project.set_file("ready", true).apply();
     assert_eq!(project.output("id"), 1);
+}
+
+#[test]
+fn disabling_arms_nothing_but_enabling_does() {
+    let project = Project::applied(&gate("enabled = true"));
+    project.edit("enabled = true", "enabled = false").plan().does(&[("module_gate.g", Update)]);
+    project.apply_saved();
+    project.edit("enabled = false", "enabled = true").plan().replaces(&["module_gate.g"]);
 }

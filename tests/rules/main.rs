@@ -8,6 +8,7 @@ mod gate;
 mod guard;
 mod mishaps;
 mod model;
+mod passing_on;
 mod probe_data;
 mod receipt;
 mod recheck;

@@ -74,9 +74,24 @@ fn replacing_the_dependent_repairs_it() {
     let project = after_targeted_apply(true);
     project
         .plan_with(&["-replace=trigger_replace.child"])
-        .does(&[("trigger_replace.child", Replace), ("trigger_receipt.r", Update)]);
+        .does(&[("trigger_replace.child", Replace), ("trigger_receipt.r", Update)])
+        .never_says("Warning");
     project.apply_saved();
     project.plan().does_nothing();
+}
+
+#[test]
+fn a_firing_that_was_targeted_fails_a_plan_without_a_refresh_too() {
+    after_targeted_apply(false).save_plan(&["-refresh=false"]).failed().says(LOST);
+}
+
+#[test]
+fn a_deposed_trigger_fails_the_plan_whether_it_comes_before_the_receipt_or_after() {
+    let project = after_losing_the_trigger(true);
+    for seed in 0..20 {
+        project.shuffle(seed);
+        project.plan_fails().says(LOST);
+    }
 }
 
 #[test]

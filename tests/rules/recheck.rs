@@ -101,3 +101,14 @@ fn an_override_ends_a_failed_wait_and_does_not_skip_a_later_one() {
         }
     }
 }
+
+#[test]
+fn the_token_of_a_failed_wait_outlasts_untaint() {
+    let project = fleet("timeout = \"0s\"");
+    let token =
+        project.set_file("open", false).set("generation", 2).apply_fails().token("override");
+    project.run(&["untaint", "module_gate.g"]);
+    project.set("override", token).plan().says("The gate is overridden");
+    project.apply_saved();
+    assert_nodes(&project, 2);
+}

@@ -112,3 +112,14 @@ fn mistakes_are_refused_with_the_valid_form() {
         .validate_fails()
         .says("trigger_rollout.NAME.progress");
 }
+
+#[test]
+fn a_new_rollout_may_take_the_place_only_of_one_that_gave_everyone_its_value() {
+    const AT_ONCE: &str = "Every member would get the value at once";
+    const REPLACE: &[&str] = &["-replace=trigger_rollout.r"];
+    let project = applied("var.value");
+    project.apply_with(REPLACE);
+    project.set("value", "v2").save_plan(REPLACE).failed().says(AT_ONCE);
+    project.apply();
+    project.save_plan(REPLACE).failed().says(AT_ONCE);
+}

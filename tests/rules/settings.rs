@@ -1,5 +1,7 @@
 //! `ignore`, `on_unknown`, `on_change` and `approve`.
 
+use support::json;
+
 use crate::{FIRES, ONLY_PARENT, PARENT_AND_FIRES, Project, trigger};
 
 #[test]
@@ -110,4 +112,37 @@ fn a_setting_must_be_known_at_plan() {
     let project = Project::new(&trigger("ignore = [local.server_id]"));
     project.run(&["validate"]);
     project.plan_fails().says(r#""ignore" must be known at plan"#);
+}
+
+#[test]
+fn an_approval_that_could_not_work_is_refused_or_warned_of() {
+    let approving = |more: &str| Project::new(&trigger(&format!("approve = \"0123abcd\"\n{more}")));
+    approving("on_change = \"hold\"\ntriggers_wo = 1").validate_fails().says("cannot be combined");
+    approving("on_change = \"replace\"").plan().says("\"approve\" has no effect");
+    approving("on_change = \"hold\"").plan().never_says("Warning");
+}
+
+#[test]
+fn an_accepted_secret_is_recorded_and_only_its_removal_is_warned_of() {
+    const GONE: &str = "\"triggers_wo\" is gone";
+    let project = Project::applied(&trigger("triggers_wo = 1\non_change = \"accept\""));
+    project.edit("triggers_wo = 1", "triggers_wo = 2").apply();
+    project.edit("\"accept\"", "\"replace\"").plan().does_nothing();
+    project.edit("triggers_wo = 2", "triggers_wo = 3").plan().replaces(FIRES).never_says(GONE);
+    project.edit("triggers_wo = 3", "").plan().replaces(FIRES).says(GONE);
+}
+
+#[test]
+fn a_null_is_recorded_as_it_is_only_under_accept() {
+    for (on_change, recorded) in [("accept", json!(null)), ("replace", json!({}))] {
+        let body = format!("triggers = tostring(null)\non_change = \"{on_change}\"");
+        let saved = Project::applied(&trigger(&body)).state("trigger_replace.t");
+        assert_eq!(saved["triggers"]["value"], recorded);
+    }
+}
+
+#[test]
+fn an_unknown_string_may_turn_out_null() {
+    let project = Project::applied(&trigger("triggers = tolist([tostring(null)])[local.zero]"));
+    project.plan().does_nothing();
 }

@@ -5,7 +5,7 @@ use support::json;
 
 use crate::{FIRES, Project, trigger};
 
-const TAGS: &str = "variable \"tags\" {\ntype = map(string)\ndefault = null\n}\n";
+pub const TAGS: &str = "variable \"tags\" {\ntype = map(string)\ndefault = null\n}\n";
 
 #[test]
 fn a_refresh_that_empties_null_tags_fires_nothing() {

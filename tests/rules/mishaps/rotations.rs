@@ -148,3 +148,12 @@ fn a_null_that_became_empty_beside_an_unknown_is_planned_as_it_is_applied() {
     assert_eq!(project.state("trigger_rotation.r")["version"], 1);
     project.plan().does_nothing();
 }
+
+#[test]
+fn a_checkpoint_lets_a_finished_rotation_be_paused_and_resumed() {
+    let project = applied(CHECKPOINT);
+    for paused in [true, false] {
+        project.set("paused", paused).apply();
+        assert_eq!(versions(&project), json!([1, 1]));
+    }
+}
