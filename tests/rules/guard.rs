@@ -44,3 +44,19 @@ fn each_way_out_of_each_refusal_works() {
         lift_each_way(body, true);
     }
 }
+
+#[test]
+fn a_guard_that_waits_asks_at_plan_only_once_it_is_deposed() {
+    let project = guarded("timeout = \"0s\"\nfile { path = \"open\" }", true);
+    project.set("engine", 17).plan();
+    project.attempt(&["apply", "saved.tfplan"]).failed().says("deposed");
+    project.plan_fails().says("file open: it does not exist");
+
+    let mut probes = Vec::from_iter(
+        project.objects("trigger_guard.g").iter().map(|it| it["file"].as_array().unwrap().len()),
+    );
+    probes.sort();
+    assert_eq!(probes, [0, 1], "the deposed guard shows none of its settings");
+    project.set_file("open", true).apply();
+    project.plan().does_nothing();
+}

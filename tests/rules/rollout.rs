@@ -123,3 +123,13 @@ fn a_new_rollout_may_take_the_place_only_of_one_that_gave_everyone_its_value() {
     project.apply();
     project.save_plan(REPLACE).failed().says(AT_ONCE);
 }
+
+#[test]
+fn a_pause_lets_a_new_checkpoint_in_after_any_batch() {
+    let project = applied("var.value");
+    project.set("value", "v2").apply();
+    project.apply();
+    project.run(&["state", "rm", "trigger_checkpoint.c"]);
+    project.set("paused", true).apply();
+    assert_eq!(status(&project)[1], json!(["a"]));
+}

@@ -57,3 +57,26 @@ fn its_size_is_warned_of_past_8_mib() {
     project.set("value", "x".repeat(1_000_000)).plan().never_says("very large");
     project.set("value", "x".repeat(1_100_000)).plan().says("very large").says("9 MiB");
 }
+
+#[test]
+fn a_new_value_goes_to_the_latest_batch_and_warns_unless_that_is_the_canary() {
+    let project = rolling("[1, 2]");
+    project.set("value", 3).apply().never_says("Warning");
+    project.apply();
+    project.set("value", 4).apply().says("Warning");
+    assert_eq!(pending(&project), json!(["a", "d", "e"]));
+}
+
+#[test]
+fn a_member_that_joins_keeps_the_rollout_open_and_the_next_value_starts_with_the_canary() {
+    let project = rolling("[1, \"100%\"]");
+    project.apply();
+    project.set("members", json!(["a", "b", "f"]));
+    for (waiting, is_done) in [(json!(["f"]), false), (json!([]), false), (json!([]), true)] {
+        project.apply();
+        assert_eq!(pending(&project), waiting);
+        assert_eq!(project.state("trigger_rollout.r")["done"], is_done);
+    }
+    project.set("value", 3).apply();
+    assert_eq!(pending(&project), json!(["b", "f"]));
+}
