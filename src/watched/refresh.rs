@@ -41,3 +41,17 @@ pub fn blur_differences(now: &mut Value, before: &Value) -> bool {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::value::literal;
+
+    #[test]
+    fn an_unknown_part_alone_needs_no_leniency() {
+        let mut now = literal(json!({"id": "?", "name": "app"}));
+        assert!(!blur_differences(&mut now, &literal(json!({"id": "1", "name": "app"}))));
+    }
+}

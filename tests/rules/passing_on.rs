@@ -8,14 +8,15 @@ use crate::{PARENT, Project, gate};
 
 #[test]
 fn a_new_key_reaches_readers_although_nothing_counts_as_changed() {
-    let project = Project::applied(&(gate("upstream = { roles = [{ tags = var.tags }] }") + TAGS));
-    project.set("tags", json!({})).plan().does_nothing();
+    let roles = "variable \"roles\" { type = list(map(map(string))) }";
+    let project = Project::new(&(gate("upstream = { roles = var.roles }") + roles));
+    project.set("roles", json!([{"tags": null}])).apply();
+    project.set("roles", json!([{"tags": {}}])).plan().does_nothing();
 
-    project.edit("tags = var.tags", "tags = var.tags, path = tostring(null)");
-    project.plan().does(&[("module_gate.g", Update)]);
+    let extended = json!([{"tags": {}, "labels": null}]);
+    project.set("roles", extended.clone()).plan().does(&[("module_gate.g", Update)]);
     project.apply_saved();
-    let upstream = &project.state("module_gate.g")["upstream"]["value"];
-    assert_eq!(*upstream, json!({"roles": [{"tags": {}, "path": null}]}));
+    assert_eq!(project.state("module_gate.g")["upstream"]["value"]["roles"], extended);
 }
 
 #[test]

@@ -112,3 +112,12 @@ fn the_token_of_a_failed_wait_outlasts_untaint() {
     project.apply_saved();
     assert_nodes(&project, 2);
 }
+
+#[test]
+fn a_token_that_was_never_used_lapses_with_the_gate_that_gave_it() {
+    let project = fleet("wait = false\nrecheck = false");
+    let token = project.set_file("open", false).set("generation", 2).plan_fails().token("override");
+    project.set_file("open", true).set("generation", 3).apply();
+    project.set_file("open", false).set("generation", 2).set("override", token);
+    project.plan_fails().says("works only once");
+}

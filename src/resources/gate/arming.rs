@@ -78,6 +78,7 @@ mod tests {
     #[test]
     fn a_new_probe_blames_a_block_that_the_cli_sees_changed() {
         let file = |index| vec![PathStep::Name("file"), PathStep::Index(index)];
+        assert_eq!(blamed(&["a"], &["b"]), [file(0)]);
         assert_eq!(blamed(&["a"], &["a", "a"]), [file(1)]);
         assert_eq!(blamed(&["a", "b"], &["b", "b"]), [file(0)]);
         assert_eq!(blamed(&["a"], &["?"]), [file(0)]);

@@ -106,3 +106,14 @@ fn with_ways_on(error: Diagnostic, occasion: Occasion) -> Diagnostic {
         Occasion::Deposed => error.and(DEPOSED),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refusal_points_at_no_block() {
+        let error = Diagnostic::error("Shut", "It is.").at("file");
+        assert!(with_ways_on(error, Occasion::Changed).path.is_empty());
+    }
+}
