@@ -98,8 +98,9 @@ fn twenty_waiting_readers_renew_refused_credentials_once() {
         if !request.header("authorization").contains("KEY1/") {
             return store(request);
         }
-        served.extend(request.path().strip_suffix(".tflock").map(str::to_owned));
+        // It expires only once all have been let in, since a refusal of fresh keys is final.
         if served.len() < 20 {
+            served.extend(request.path().strip_suffix(".tflock").map(str::to_owned));
             return Reply::ok("locked");
         }
         Reply::ok("<Error><Code>ExpiredToken</Code></Error>").with_status(400)
