@@ -2,7 +2,7 @@
 
 use support::json;
 
-use crate::setups::rollout::{applied, status};
+use crate::setups::rollout::{AT_ONCE, after_a_refused_replacement, applied, status};
 
 #[test]
 fn a_value_may_change_its_type_and_only_its_hash_counts() {
@@ -21,12 +21,7 @@ fn a_value_may_change_its_type_and_only_its_hash_counts() {
 
 #[test]
 fn a_rollout_that_starts_afresh_does_not_change_every_member_unasked() {
-    const AT_ONCE: &str = "Every member would get the value at once";
-    const REPLACE: &[&str] = &["-replace=trigger_rollout.r"];
-    let project = applied("var.value");
-    project.apply_with(REPLACE);
-    project.set("value", "v2").save_plan(REPLACE).failed().says(AT_ONCE);
-
+    let project = after_a_refused_replacement();
     project.apply();
     project.edit("\"trigger_rollout\" \"r\"", "\"trigger_rollout\" \"s\"");
     project.edit("trigger_rollout.r", "trigger_rollout.s").plan_fails().says(AT_ONCE);

@@ -3,7 +3,9 @@
 use support::json;
 
 use crate::Project;
-use crate::setups::rollout::{UNFINISHED, applied, main_tf, status};
+use crate::setups::rollout::{
+    AT_ONCE, REPLACE, UNFINISHED, after_a_refused_replacement, applied, main_tf, status,
+};
 
 #[test]
 fn it_goes_in_the_order_of_members_and_closes_in_one_more_apply() {
@@ -115,11 +117,7 @@ fn mistakes_are_refused_with_the_valid_form() {
 
 #[test]
 fn a_new_rollout_may_take_the_place_only_of_one_that_gave_everyone_its_value() {
-    const AT_ONCE: &str = "Every member would get the value at once";
-    const REPLACE: &[&str] = &["-replace=trigger_rollout.r"];
-    let project = applied("var.value");
-    project.apply_with(REPLACE);
-    project.set("value", "v2").save_plan(REPLACE).failed().says(AT_ONCE);
+    let project = after_a_refused_replacement();
     project.apply();
     project.save_plan(REPLACE).failed().says(AT_ONCE);
 }

@@ -9,6 +9,8 @@ pub const CHECKPOINT: &str = r#"
       progress    = trigger_rollout.r.progress
       acknowledge = var.acknowledge
     }"#;
+pub const AT_ONCE: &str = "Every member would get the value at once";
+pub const REPLACE: &[&str] = &["-replace=trigger_rollout.r"];
 pub const UNFINISHED: &str = "The last batch did not finish";
 
 pub fn main_tf(body: &str) -> String {
@@ -23,6 +25,14 @@ pub fn main_tf(body: &str) -> String {
 
 pub fn applied(publish: &str) -> Project {
     Project::applied(&main_tf(&format!("publish = {publish}\nmembers = [\"c\", \"b\", \"a\"]")))
+}
+
+/// A finished rollout may be replaced, but not together with a new value, which is left set.
+pub fn after_a_refused_replacement() -> Project {
+    let project = applied("var.value");
+    project.apply_with(REPLACE);
+    project.set("value", "v2").save_plan(REPLACE).failed().says(AT_ONCE);
+    project
 }
 
 /// The members' values in rollout order, `pending` and `done`.
