@@ -7,8 +7,8 @@ use serde_json::Value;
 use terraform_provider_trigger::{Json, JsonPath};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let (path, body) = text.split_once('\n').unwrap_or((text, "{}"));
-    let (Ok(path), Ok(body)) = (path.parse::<JsonPath>(), Json::parse(body.as_bytes(), "", ""))
+    let (path, json) = text.split_once('\n').unwrap_or((text, "{}"));
+    let (Ok(path), Ok(body)) = (path.parse::<JsonPath>(), Json::parse(json.as_bytes(), "", ""))
     else {
         return;
     };
@@ -18,6 +18,6 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         assert!(value.is_collection() || value.reads_as(&value.text()));
     }
     let read = |text: &str| serde_json::from_str::<Value>(text).ok();
-    let original = text.split_once('\n').and_then(|(_, body)| read(body));
+    let original = read(json);
     assert!(original.is_none() || original == read(&body.compact()));
 });
