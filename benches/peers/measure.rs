@@ -12,10 +12,8 @@ pub fn row(work: &str, measured: String, detail: String) {
 
 /// An initialised root module that may use us, the null provider, or neither.
 pub fn project(main: &str) -> Project {
-    let project = Project::empty().with_cli(tools::tool("terraform"));
+    let project = Project::empty().with_cli(tools::tool("terraform")).without_shortcuts();
     project.use_mirrors(&[tools::tool("null-provider")]);
-    // Go's default, which the tests do without.
-    project.env("GOGC", "100");
     // A provider that is only declared would still be started.
     if main.contains("trigger_") || main.contains("module_gate") {
         project.module(".", main);

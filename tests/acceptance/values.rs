@@ -6,7 +6,8 @@ use crate::{gate, sha256, trigger};
 
 #[test]
 fn a_10_mb_string_goes_through() {
-    let project = Project::new(&trigger("triggers = sensitive(file(\"big.txt\"))"));
+    let project =
+        Project::new(&trigger("triggers = sensitive(file(\"big.txt\"))")).without_shortcuts();
     let big = "0123456789".repeat(1_000_000);
     project.write("big.txt", &big).apply();
 

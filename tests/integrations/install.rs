@@ -14,7 +14,7 @@ fn mirror_configuration(printed: &str) -> String {
 #[test]
 fn both_clis_find_the_installed_provider_with_the_block_it_prints() {
     for cli in ["terraform", "tofu", "terraform-1.3"] {
-        let project = Project::empty().with_cli(tools::tool(cli));
+        let project = Project::empty().with_cli(tools::tool(cli)).without_shortcuts();
         // Should the CLI look for a registry after all, it gets no further than this.
         let _proxy = Proxy::start(&project, &[]);
         let install = || {
@@ -45,7 +45,7 @@ fn both_clis_find_the_installed_provider_with_the_block_it_prints() {
 #[test]
 fn the_mirror_line_works_from_another_directory_whatever_the_mirror_is_called() {
     for cli in ["terraform", "tofu", "terraform-1.3"] {
-        let project = Project::empty().with_cli(tools::tool(cli));
+        let project = Project::empty().with_cli(tools::tool(cli)).without_shortcuts();
         let _proxy = Proxy::start(&project, &[]);
         let mut install = Command::new(tools::provider());
         install.args(["install", "cafe\u{301} \"new\" \\ ${mirror"]).current_dir(project.home());
@@ -62,7 +62,7 @@ fn the_mirror_line_works_from_another_directory_whatever_the_mirror_is_called() 
 #[test]
 fn opentofu_goes_on_reading_its_xdg_directory() {
     for cli in ["terraform", "tofu", "terraform-1.3"] {
-        let project = Project::empty().with_cli(tools::tool(cli));
+        let project = Project::empty().with_cli(tools::tool(cli)).without_shortcuts();
         let _proxy = Proxy::start(&project, &[]);
         let mut install = Command::new(tools::provider());
         install.arg("install").env_clear().env("HOME", project.home());

@@ -103,7 +103,7 @@ fn registry(dist: PathBuf, signer: &Signer) -> Server {
 }
 
 fn user_of(cli: &str, registry: &Server) -> Project {
-    let project = Project::empty().with_cli(tools::tool(cli));
+    let project = Project::empty().with_cli(tools::tool(cli)).without_shortcuts();
     let services =
         format!("services = {{ \"providers.v1\" = \"{}\" }}", registry.url("/v1/providers/"));
     project.configure_cli(&format!(

@@ -3,11 +3,9 @@
 use std::fs;
 use std::process::Command;
 
-use serde_json::{Map, Value};
 use support::cluster::Cluster;
 use support::moto::Moto;
 use support::postgresql::Postgresql;
-use support::process::Running;
 use support::{Project, tools};
 
 use crate::proof::{Replacement, Tally};
@@ -38,7 +36,7 @@ pub fn postgresql(cli: &str) -> Tally {
 
 pub fn kubernetes(cli: &str, cluster: &Cluster) -> Tally {
     let project = project("kubernetes", cli);
-    let _providers = attach(&project, &["kubernetes", "helm"]);
+    let _providers = project.attach(&["kubernetes", "helm"]);
     project.set("kubeconfig", cluster.kubeconfig().to_str()).set("name", cli);
     let parents = [
         "kubernetes_namespace_v1.app",
@@ -68,7 +66,7 @@ pub fn aws(cli: &str) -> Tally {
         .env("AWS_ACCESS_KEY_ID", "test")
         .env("AWS_SECRET_ACCESS_KEY", "test")
         .env("AWS_MAX_ATTEMPTS", "3");
-    let _provider = attach(&project, &["aws"]);
+    let _provider = project.attach(&["aws"]);
     let parents = [
         "aws_iam_role.app",
         "aws_s3_bucket.app",
@@ -80,10 +78,7 @@ pub fn aws(cli: &str) -> Tally {
 }
 
 fn project(fixture: &str, cli: &str) -> Project {
-    let project = Project::copy_of(&format!("tests/fixtures/check/{fixture}"));
-    // Go would otherwise spend much of each command collecting the providers' schemas.
-    project.env("GOGC", "400");
-    project.with_cli(tools::tool(cli))
+    Project::copy_of(&format!("tests/fixtures/check/{fixture}")).with_cli(tools::tool(cli))
 }
 
 fn prove(project: &Project, parents: &[&str]) -> Tally {
@@ -92,31 +87,4 @@ fn prove(project: &Project, parents: &[&str]) -> Tally {
     let tally = replacement.suffer(project);
     replacement.follow_advice(project);
     tally
-}
-
-/// Starts each provider once. The CLI would checksum and start them, at up to 1 GB, for every command.
-fn attach(project: &Project, providers: &[&str]) -> Vec<Running> {
-    let (cli, mut addresses) = (project.command(&[]), Map::new());
-    let start = |name: &&str| {
-        let mut program = tools::tool(&format!("{name}-provider"));
-        while program.is_dir() {
-            let entries = fs::read_dir(program).unwrap().map(|entry| entry.unwrap().path());
-            program = entries.max().unwrap();
-        }
-        let mut command = Command::new(program);
-        command.arg("-debug").current_dir(project.path("")).env_clear();
-        command.envs(cli.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        command.env("TMPDIR", project.home()).env("TF_LOG", "ERROR");
-
-        let mut provider = Running::start(command, project.path("unused.log"));
-        let printed = provider.until("it listens", |it| it.printed().contains("}'\n")).printed();
-        let announced: Map<_, _> = printed.split('\'').nth(1).unwrap().parse().unwrap();
-        // One announces no host, which OpenTofu takes for its own registry.
-        let source = format!("registry.terraform.io/hashicorp/{name}");
-        addresses.insert(source, announced.into_values().next().unwrap());
-        provider
-    };
-    let running = providers.iter().map(start).collect();
-    project.env("TF_REATTACH_PROVIDERS", Value::from(addresses).to_string());
-    running
 }

@@ -112,9 +112,10 @@ fn one_debug_process_serves_several_commands() {
 }
 
 #[test]
-fn it_works_without_tls() {
-    Project::new("resource \"trigger_replace\" \"t\" {}")
-        .env("TF_DISABLE_PLUGIN_TLS", "1")
-        .apply()
-        .says("1 added");
+fn it_serves_over_tls_unless_the_cli_turns_that_off() {
+    let project = Project::new("resource \"trigger_replace\" \"t\" {}").without_shortcuts();
+    project.env("TF_LOG_PROVIDER", "DEBUG");
+    project.apply().says("1 added").says("tls=true").never_says("tls=false");
+    project.env("TF_DISABLE_PLUGIN_TLS", "1");
+    project.run(&["plan"]).says("No changes").says("tls=false").never_says("tls=true");
 }

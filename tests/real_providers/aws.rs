@@ -1,18 +1,18 @@
-//! The AWS provider on moto. It takes seconds to start, so each run carries many stories.
+//! The AWS provider on moto. A command takes seconds with it, so each run carries many stories.
 
 use std::fs;
 use std::process::Command;
 
 use serde_json::Value;
 use support::moto::Moto;
+use support::process::Running;
 use support::{Project, json, tools};
 
 const PASSWORDS: [&str; 2] = ["correct-horse-battery", "staple-tr0ub4dor"];
 
-pub fn project(fixture: &str, cli: &str, moto: &Moto) -> Project {
-    let project = crate::project(fixture, cli, "aws-provider");
-    project
-        .use_mirrors(&["aws-provider", "postgresql-provider", "random-provider"].map(tools::tool));
+/// An initialised project, and the AWS provider that serves it.
+pub fn project(fixture: &str, cli: &str, moto: &Moto) -> (Project, Vec<Running>) {
+    let project = crate::project(fixture, cli, &["postgresql-provider", "random-provider"]);
     let provider = tools::root().join("tests/fixtures/real-providers/moto.tf");
     project.write("moto.tf", fs::read(provider).unwrap());
     project
@@ -21,8 +21,9 @@ pub fn project(fixture: &str, cli: &str, moto: &Moto) -> Project {
         .env("HTTP_PROXY", moto.url())
         .env("AWS_ACCESS_KEY_ID", "test")
         .env("AWS_SECRET_ACCESS_KEY", "test");
+    let aws = project.attach(&["aws"]);
     project.env("TF_CLI_ARGS_apply", "-parallelism=40").init();
-    project
+    (project, aws)
 }
 
 fn write_function(project: &Project, answer: u8) {
@@ -63,7 +64,7 @@ fn assert_children_are_there(cloud: &Value) {
 
 fn parents_come_back_with_their_children_and_secrets_rotate(cli: &str) {
     let moto = Moto::start();
-    let project = project("aws", cli, &moto);
+    let (project, _aws) = project("aws", cli, &moto);
     write_function(&project, 1);
     project
         .env("TRIGGER_FAKE_NOW", "2026-01-01T00:00:00Z")
@@ -134,7 +135,7 @@ fn twenty_instances_take_a_new_image_in_batches() {
             running.as_array().unwrap().iter().filter(|image| **image == images[index]).count()
         })
     };
-    let project = project("aws-fleet", "terraform", &moto);
+    let (project, _aws) = project("aws-fleet", "terraform", &moto);
     project.set("image", images[0].clone()).apply();
 
     project.set("image", images[1].clone());

@@ -13,9 +13,9 @@ mod time;
 
 use support::{Project, tools};
 
-/// A copy of a folder of `tests/fixtures/real-providers`, for this CLI and that provider.
-fn project(fixture: &str, cli: &str, provider: &str) -> Project {
+/// A copy of a folder of `tests/fixtures/real-providers`, for this CLI and these providers.
+fn project(fixture: &str, cli: &str, providers: &[&str]) -> Project {
     let project = Project::copy_of(&format!("tests/fixtures/real-providers/{fixture}"));
-    project.use_mirrors(&[tools::tool(provider)]);
+    project.use_mirrors(&Vec::from_iter(providers.iter().copied().map(tools::tool)));
     project.with_cli(tools::tool(cli))
 }

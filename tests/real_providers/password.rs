@@ -8,7 +8,7 @@ fn it_heals_after_a_failed_apply_and_after_a_dropped_role(cli: &str) {
     let recipe = support::docs::block("guides/rotation.md", "ephemeral \"random_password\"");
     let recipe =
         recipe.replace("  login ", "  depends_on = [trigger_module_gate.between]\n  login ");
-    let project = crate::aws::project("password", cli, &moto);
+    let (project, _aws) = crate::aws::project("password", cli, &moto);
     project.write("recipe.tf", recipe);
     let stored = || {
         let secret =

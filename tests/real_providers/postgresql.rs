@@ -27,7 +27,7 @@ fn apply_with_new_server(project: &Project, port: u16, old: Option<Postgresql>) 
 fn a_slow_server_is_recreated_with_its_schema_and_grants_and_a_password_rotates() {
     for cli in ["terraform", "tofu"] {
         let (project, port) =
-            (crate::project("postgresql", cli, "postgresql-provider"), reserve_port());
+            (crate::project("postgresql", cli, &["postgresql-provider"]), reserve_port());
         project.env("PATH", path()).env("TF_VAR_password", "first-secret").set("port", port).init();
 
         let server = apply_with_new_server(&project, port, None);

@@ -21,7 +21,8 @@ fn it_gets_its_directory_and_environment_and_shows_neither_arguments_nor_output(
         }"#;
     let project = Project::new(
         &(one_try(probe) + "variable \"script\" { sensitive = true }\nvariable \"code\" {}"),
-    );
+    )
+    .without_shortcuts();
     project.write("sub/here", "").env("TF_LOG_PROVIDER", "TRACE");
     project.set("script", "echo argv-secret; echo argv-secret >&2; test -f here -a -z \"$PLUGIN_CLIENT_CERT\" && exit $CODE");
 

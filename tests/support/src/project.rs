@@ -1,6 +1,7 @@
 //! A root module in a scratch directory, and the commands that a test runs in it.
 
 mod real_cli;
+mod shortcuts;
 
 use std::cell::{Ref, RefCell};
 use std::collections::BTreeMap;

@@ -5,19 +5,22 @@ use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 use std::{env, fs};
 
-use super::{Engine, Project};
+use super::{Engine, Project, shortcuts};
 use crate::process::Running;
 use crate::{Output, Reply, Server, tools};
 
 /// Cloud clients that lack credentials ask a metadata service. This one knows nothing.
 static METADATA: LazyLock<Server> = LazyLock::new(|| Server::start(|_| Reply::status(404)));
 
-/// The path of its executable.
-pub struct RealCli(PathBuf);
+#[derive(Clone)]
+pub struct RealCli {
+    program: PathBuf,
+    takes_shortcuts: bool,
+}
 
 impl Default for RealCli {
     fn default() -> Self {
-        Self(tools::cli())
+        Self { program: tools::cli(), takes_shortcuts: true }
     }
 }
 
@@ -28,7 +31,11 @@ impl Engine for RealCli {
     }
 
     fn execute(project: &Project, arguments: &[&str]) -> Output {
-        project.command(arguments).output().unwrap().into()
+        let output = project.command(arguments).output().unwrap();
+        if project.takes_shortcuts && arguments.first() == Some(&"init") {
+            shortcuts::forget_checksums(project);
+        }
+        output.into()
     }
 }
 
@@ -42,14 +49,22 @@ impl Project {
 
     /// Another root module, at `relative` to this one.
     pub fn neighbour(&self, relative: &str) -> Self {
-        let cli = RealCli(self.engine.0.clone());
-        let neighbour = Self::inside(self.scratch.clone(), self.path(relative), cli);
+        let neighbour =
+            Self::inside(self.scratch.clone(), self.path(relative), self.engine.clone());
         neighbour.environment.replace(self.environment.borrow().clone());
         neighbour
     }
 
-    pub fn with_cli(self, cli: PathBuf) -> Self {
-        Self { engine: RealCli(cli), ..self }
+    pub fn with_cli(mut self, cli: PathBuf) -> Self {
+        self.engine.program = cli;
+        self
+    }
+
+    /// From here on the CLI runs as it does for a user: over mutual TLS, and with the checksums
+    /// that a later `init` records.
+    pub fn without_shortcuts(mut self) -> Self {
+        self.engine.takes_shortcuts = false;
+        self
     }
 
     /// Lets the CLI find providers in these mirrors besides the one that holds ours.
@@ -75,7 +90,7 @@ impl Project {
 
     /// The CLI, in an environment that holds none of the developer's settings or credentials.
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(&self.engine.0);
+        let mut command = Command::new(&self.program);
         let inherited = ["PATH", "SystemRoot", "ComSpec", "PATHEXT", "TEMP", "TMP"];
         command
             .args(arguments)
@@ -87,8 +102,6 @@ impl Project {
             .env("TF_CLI_CONFIG_FILE", self.cli_config())
             .envs([
                 ("CHECKPOINT_DISABLE", "1"),
-                // A command is too short-lived for collecting garbage to pay.
-                ("GOGC", "400"),
                 ("TF_IN_AUTOMATION", "1"),
                 ("TF_INPUT", "0"),
                 ("TF_CLI_ARGS", "-no-color"),
@@ -98,6 +111,7 @@ impl Project {
                     .map(|name| (name, METADATA.url(""))),
             )
             .envs(["GCE_METADATA_HOST", "GCE_METADATA_IP"].map(|name| (name, METADATA.address())))
+            .envs(shortcuts::ENVIRONMENT.into_iter().filter(|_| self.takes_shortcuts))
             .envs(self.environment.borrow().iter());
         command
     }
