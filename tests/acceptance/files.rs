@@ -87,6 +87,6 @@ mod linux {
         let provider = DebugProvider::attach(&project);
 
         assert_eq!(read(&project, "path = \"app\"")["files"]["disk.img"], ZEROS);
-        assert!(provider.peak_mib() < 30.0, "{} MiB", provider.peak_mib());
+        assert!(provider.peak_mib() < 10.0, "{} MiB", provider.peak_mib());
     }
 }

@@ -74,7 +74,7 @@ fn only_a_missing_state_is_not_found_and_it_proves_no_absence() {
 }
 
 #[test]
-fn absent_streams_a_200_mb_state_in_under_40_mib() {
+fn absent_streams_a_200_mb_state_in_little_memory() {
     let of_resources = bytes::Bytes::from(fixtures::state_of_200_mb());
     // The stores share the scanner, which is slow on resources in a debug build.
     let of_text = bytes::Bytes::from(format!(
@@ -93,5 +93,5 @@ fn absent_streams_a_200_mb_state_in_under_40_mib() {
         project.configure(&once_absent(backend, config)).run(&["plan"]);
     }
 
-    assert!(provider.peak_mib() < 40.0, "{} MiB", provider.peak_mib());
+    assert!(provider.peak_mib() < 10.0, "{} MiB", provider.peak_mib());
 }

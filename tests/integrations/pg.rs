@@ -102,5 +102,5 @@ fn it_creates_nothing_shares_one_connection_and_names_each_mistake() {
     let provider = DebugProvider::attach(&project);
     let large = reader("pg", &usual, "workspace = \"large\"");
     project.configure(&large).run(&["plan"]).says("release v1");
-    assert!(provider.peak_mib() < 50.0, "{} MiB", provider.peak_mib());
+    assert!(provider.peak_mib() < 24.0, "{} MiB", provider.peak_mib());
 }

@@ -7,7 +7,7 @@ use support::process::DebugProvider;
 use crate::{CONFIG_MAPS, assert_outcomes, default_namespace, project};
 
 #[test]
-fn two_hundred_gates_sign_in_once_and_five_thousand_objects_fit_in_64_mib() {
+fn two_hundred_gates_sign_in_once_and_five_thousand_objects_take_little_memory() {
     let cluster = Cluster::start();
     let script = format!("echo run >>runs; echo '{}'", json!({"status": {"token": ADMIN_TOKEN}}));
     let version = "client.authentication.k8s.io/v1";
@@ -33,5 +33,5 @@ fn two_hundred_gates_sign_in_once_and_five_thousand_objects_fit_in_64_mib() {
     });
     assert_outcomes(&project, &[(probe, "5000 of 5000 not ready")]);
     // With the code of a release build, that is under 64 MiB.
-    assert!(provider.peak_mib() < 50.0, "{} MiB", provider.peak_mib());
+    assert!(provider.peak_mib() < 16.0, "{} MiB", provider.peak_mib());
 }

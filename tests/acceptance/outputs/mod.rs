@@ -288,7 +288,7 @@ fn a_state_server_that_hangs_or_never_ends_cannot_outlast_the_timeout() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn reading_a_200_mb_state_takes_under_30_mib() {
+fn reading_a_200_mb_state_takes_little_memory() {
     let compute = Project::new(&reader(LOCAL));
     compute.write("../network/terraform.tfstate", support::fixtures::state_of_200_mb());
     let provider = support::process::DebugProvider::attach(&compute);
@@ -297,5 +297,5 @@ fn reading_a_200_mb_state_takes_under_30_mib() {
     let absent = gate(&format!("wait = false\nstate {{\n{LOCAL}\nabsent = true\n}}"));
     compute.configure(&absent).plan();
 
-    assert!(provider.peak_mib() < 30.0, "{} MiB", provider.peak_mib());
+    assert!(provider.peak_mib() < 10.0, "{} MiB", provider.peak_mib());
 }
