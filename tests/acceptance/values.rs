@@ -5,7 +5,7 @@ use support::Project;
 use crate::{gate, sha256, trigger};
 
 #[test]
-fn a_10_mb_string_goes_through() {
+fn a_10_mb_string_goes_through_over_tls() {
     let project =
         Project::new(&trigger("triggers = sensitive(file(\"big.txt\"))")).without_shortcuts();
     let big = "0123456789".repeat(1_000_000);

@@ -32,6 +32,5 @@ fn two_hundred_gates_sign_in_once_and_five_thousand_objects_take_little_memory()
         "api_version": "v1", "kind": "ConfigMap", "selector": "app=many", "fields": {"data.ready": true},
     });
     assert_outcomes(&project, &[(probe, "5000 of 5000 not ready")]);
-    // With the code of a release build, that is under 64 MiB.
     assert!(provider.peak_mib() < 16.0, "{} MiB", provider.peak_mib());
 }

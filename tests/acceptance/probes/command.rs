@@ -19,10 +19,9 @@ fn it_gets_its_directory_and_environment_and_shows_neither_arguments_nor_output(
             dir  = "sub"
             env  = { CODE = var.code }
         }"#;
-    let project = Project::new(
-        &(one_try(probe) + "variable \"script\" { sensitive = true }\nvariable \"code\" {}"),
-    )
-    .without_shortcuts();
+    let variables = "variable \"script\" { sensitive = true }\nvariable \"code\" {}";
+    // Only over TLS does the provider have a certificate that it could pass on.
+    let project = Project::new(&(one_try(probe) + variables)).without_shortcuts();
     project.write("sub/here", "").env("TF_LOG_PROVIDER", "TRACE");
     project.set("script", "echo argv-secret; echo argv-secret >&2; test -f here -a -z \"$PLUGIN_CLIENT_CERT\" && exit $CODE");
 

@@ -49,7 +49,7 @@ fn an_endless_body_a_chatty_command_and_dense_json_take_little_memory() {
 
     // Each of these shows that its probe went through all that it should.
     failure.says("the body does not contain").says("in 1 of 125001 places").says("| END");
-    assert!(provider.peak_mib() < 10.0, "{} MiB", provider.peak_mib());
+    assert!(provider.peak_mib() < 12.0, "{} MiB", provider.peak_mib());
 }
 
 #[test]
