@@ -9,6 +9,12 @@ use crate::process::Running;
 use crate::server::reserve_port;
 use crate::tools;
 
+/// `moto_server`, sending each answer in one piece. On a busy machine, Go's AWS client can drop a
+/// body that comes after its headers. It then repeats the request, and so finds its own lock.
+const SERVER: &str = "import moto.server, werkzeug.serving
+werkzeug.serving.WSGIRequestHandler.wbufsize = -1
+moto.server.main()";
+
 /// Stops when dropped.
 pub struct Moto {
     port: u16,
@@ -19,7 +25,7 @@ pub struct Moto {
 impl Moto {
     pub fn start() -> Self {
         let (port, home) = (reserve_port(), TempDir::new().unwrap());
-        let mut command = isolated("moto_server", port, &home);
+        let mut command = python(SERVER, port, &home);
         command.args(["--host", "127.0.0.1", "--port", &port.to_string()]);
         let mut server = Running::start(command, home.path().join("unused.log"));
         server.until("moto listens", |_| TcpStream::connect(("127.0.0.1", port)).is_ok());
@@ -36,16 +42,16 @@ impl Moto {
         let program = format!(
             "import json\nfrom boto3 import client as aws\nprint(json.dumps(({expression}), default=str))"
         );
-        let mut python = isolated("python", self.port, &self.home);
-        let output = crate::Output::from(python.args(["-c", &program]).output().unwrap());
+        let output = crate::Output::from(python(&program, self.port, &self.home).output().unwrap());
         output.succeeded().stdout.parse().unwrap()
     }
 }
 
-/// A program of moto's installation, with dummy keys and every endpoint on loopback.
-fn isolated(program: &str, port: u16, home: &TempDir) -> Command {
+/// Runs `program` in moto's installation, with dummy keys and every endpoint on loopback.
+fn python(program: &str, port: u16, home: &TempDir) -> Command {
     let mut command =
-        Command::new(tools::tool("moto").canonicalize().unwrap().with_file_name(program));
+        Command::new(tools::tool("moto").canonicalize().unwrap().with_file_name("python"));
+    command.args(["-c", program]);
     let url = format!("http://127.0.0.1:{port}");
     command.env_clear().env("HOME", home.path()).current_dir(home.path()).envs([
         ("AWS_ACCESS_KEY_ID", "test"),
