@@ -100,6 +100,11 @@ impl Driver {
         }
     }
 
+    /// Whether to take an order that only some releases of the CLI take. Never, unless shuffled.
+    fn sometimes(&self) -> bool {
+        self.order.borrow_mut().as_mut().is_some_and(Rng::bool)
+    }
+
     fn choose(&self, ready: Vec<usize>) -> Option<usize> {
         match self.order.borrow_mut().as_mut() {
             Some(rng) => rng.choice(ready),

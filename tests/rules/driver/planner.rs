@@ -66,12 +66,23 @@ impl Planner<'_> {
             self.walk.state.borrow_mut().objects.remove(address);
             return Ok(());
         }
+        let plugin = &self.walk.plugin;
         let mut old = self.walk.open(address).await?;
+        // Terraform 1.9.3 to 1.11 plans the destroy of a removed instance before it refreshes it.
+        let early = match &old {
+            Some(old) if refreshes && address.deposed.is_none() && plugin.driver.sometimes() => {
+                Some(change::deletion(plugin, address, old).await?)
+            }
+            _ => None,
+        };
         if refreshes {
             old = self.refresh(address, old).await?;
         }
         if let Some(old) = old {
-            let change = change::deletion(&self.walk.plugin, address, &old).await?;
+            let change = match early {
+                Some(change) => change,
+                None => change::deletion(plugin, address, &old).await?,
+            };
             self.changes.borrow_mut().push(change);
         }
         Ok(())
