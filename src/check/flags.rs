@@ -7,12 +7,12 @@ use super::change::Action;
 use super::plan::Plan;
 use super::rule::Finding;
 
-/// The lengths at which Go's list of addresses is full, before Go 1.22 and since. Past these, each
-/// grows alike: see [`full_length`].
-const FULL_BEFORE_1_8: [usize; 10] = [1, 2, 4, 8, 16, 33, 67, 136, 272, 614];
-const FULL_SINCE_1_8: [usize; 10] = [1, 2, 4, 8, 17, 38, 76, 153, 307, 614];
+/// The lengths at which the CLI's list of addresses is full. For longer ones, see [`full_length`].
+const FULL_SINCE_GO_1_22: &[usize] = &[1, 2, 4, 8, 17, 38, 76, 153, 307, 614];
+/// An older Go goes from 8 to 614 by way of 16, 33, 67, 136 and 272.
+const FULL_WITH_ANY_GO: &[usize] = &[1, 2, 4, 8, 614];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Flag<'a> {
     pub option: &'static str,
     pub address: &'a str,
@@ -39,7 +39,7 @@ pub fn of<'a>(plan: &'a Plan, findings: &[Finding<'a>]) -> Vec<Flag<'a>> {
         if resources.len() > 8 {
             resources.extend(replaced("replace_by_triggers"));
         }
-        let missing = full_length(resources.len(), plan.version) - resources.len();
+        let missing = full_length(resources.len(), plan) - resources.len();
         resources
             .extend(children.last().into_iter().flat_map(|last| iter::repeat_n(*last, missing)));
     }
@@ -66,14 +66,17 @@ fn has_race(plan: &Plan) -> bool {
 }
 
 /// The least length, from `count` up, at which that list has no room to spare.
-fn full_length(count: usize, version: (u32, u32)) -> usize {
+fn full_length(count: usize, plan: &Plan) -> usize {
     const ADDRESS_BYTES: usize = 80;
     const PAGE_BYTES: usize = 8192;
     let grown = |length: &usize| {
         let wanted = length + (length + 768) / 4;
         Some((wanted * ADDRESS_BYTES).next_multiple_of(PAGE_BYTES) / ADDRESS_BYTES)
     };
-    let small = if version < (1, 8) { FULL_BEFORE_1_8 } else { FULL_SINCE_1_8 };
-    let mut lengths = small.into_iter().chain(iter::successors(small.last().copied(), grown));
+    // Terraform needs Go 1.22 from 1.8, and OpenTofu from 1.9. Before that, the version does not
+    // tell: packagers rebuild old releases with a newer Go.
+    let has_new_go = plan.is_surely_terraform || plan.version >= (1, 9);
+    let small = if has_new_go { FULL_SINCE_GO_1_22 } else { FULL_WITH_ANY_GO };
+    let mut lengths = small.iter().copied().chain(iter::successors(small.last().copied(), grown));
     lengths.find(|length| *length >= count).unwrap_or(count)
 }

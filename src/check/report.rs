@@ -65,10 +65,15 @@ impl Report<'_, '_> {
     }
 
     fn this_time(&self) -> Option<String> {
+        const MOST_REPEATS_SHOWN: usize = 40;
         let flags = flags::of(self.plan, self.findings);
-        let line = flags::for_shell(&flags);
-        let has_repeats = flags.windows(2).any(|pair| pair.first() == pair.last());
-        let note = if has_repeats {
+        let repeats = flags.len() - BTreeSet::from_iter(&flags).len();
+        let line = if repeats > MOST_REPEATS_SHOWN {
+            format!("the {} flags that `check --flags` prints", flags.len())
+        } else {
+            flags::for_shell(&flags)
+        };
+        let note = if repeats > 0 {
             "\nKeep the repeats, and add no -replace: with other counts, this CLI can drop a wired replacement."
         } else {
             ""

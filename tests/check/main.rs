@@ -6,6 +6,7 @@
 mod advice;
 mod clouds;
 mod command;
+mod counts;
 mod following;
 mod input;
 mod made_up;
