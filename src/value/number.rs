@@ -61,7 +61,11 @@ impl Number {
     /// both of the values that could have been sent.
     pub fn is_ambiguous(&self) -> bool {
         match &self.0 {
-            Wire::Int(_) => false,
+            // Terraform before 1.8 compares even whole numbers by that text.
+            Wire::Int(value) => {
+                let bits = value.unsigned_abs().checked_ilog2().map_or(0, |highest| highest + 1);
+                bits > f64::MANTISSA_DIGITS && value.trailing_zeros() >= bits - f64::MANTISSA_DIGITS
+            }
             Wire::Float(value) => float_text::may_be_long_literal(*value),
             Wire::Decimal(text) => {
                 !text.contains('.') && text.trim_matches(['-', '0']).len() <= FLOAT_DIGITS
@@ -137,6 +141,12 @@ mod tests {
         assert!(!Number::parse("1180591620717411303424").unwrap().is_ambiguous());
         assert!(!Number::from_f64(0.75).unwrap().is_ambiguous());
         assert!(!Number::from_f64(0.1).unwrap().is_ambiguous());
+        for whole in [0, -1, (1 << 53) - 1, (1 << 53) + 1, (1 << 60) + 128, i64::MAX] {
+            assert!(!Number::from(whole).is_ambiguous(), "{whole}");
+        }
+        for exact_as_a_float in [1 << 53, 1 << 60, -(1 << 60), (1 << 60) + 256, i64::MIN] {
+            assert!(Number::from(exact_as_a_float).is_ambiguous(), "{exact_as_a_float}");
+        }
         assert!(Number::from_f64(0.5f64.powi(30)).unwrap().is_ambiguous());
         assert!(Number::parse("1180591620717411300000").unwrap().is_ambiguous());
     }

@@ -61,14 +61,32 @@ mod every_cli {
         project.plan().does_nothing().says("No changes");
     }
 
+    /// Each stands alone, since one that needs the CLI's leniency would win it for the rest.
     #[test]
     fn numbers_whose_precision_the_wire_loses_apply_and_plan_nothing() {
-        let numbers = "[0.000000000931322574615478515625, 123456789012345.125, 9223372036854775808, pow(2, -44), pow(2, 70), pow(10, 30), pow(2, 60), log(3, 2)]";
-        let gated = format!(
-            "resource \"module_gate\" \"g\" {{\nprovider = trigger\nupstream = {numbers}\n}}"
+        let project = Project::applied(
+            r#"locals {
+              numbers = [
+                9223372036854775808, pow(2, 70), pow(10, 30), pow(2, 60), -pow(2, 60), pow(2, -44),
+                0.000000000931322574615478515625, 123456789012345.125, log(3, 2),
+              ]
+            }
+            resource "trigger_replace" "t" {
+              count    = length(local.numbers)
+              triggers = local.numbers[count.index]
+            }
+            resource "module_gate" "g" {
+              provider = trigger
+              count    = length(local.numbers)
+              upstream = local.numbers[count.index]
+            }"#,
         );
-        Project::applied(&(trigger(&format!("triggers = {numbers}")) + &gated))
-            .plan()
-            .does_nothing();
+        if project.run(&["version"]).stdout.starts_with("Terraform v1.8.") {
+            // It rounds the first three, and then sees that they differ.
+            let gates = ["module_gate.g[0]", "module_gate.g[1]", "module_gate.g[2]"];
+            project.plan().does(&gates.map(|gate| (gate, support::Action::Update)));
+        } else {
+            project.plan().does_nothing();
+        }
     }
 }
