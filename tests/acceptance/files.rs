@@ -24,13 +24,18 @@ fn read(project: &Project, arguments: &str) -> Value {
     project.state("data.trigger_files.f")
 }
 
-#[test]
-fn the_guide_s_first_example_builds_again_only_after_an_edit() {
-    let project = Project::new(&first_example("files"));
-    project.write("src/main.py", "1").write("src/.gitignore", "*.pyc").apply();
-    project.write("src/main.pyc", "").plan().does_nothing();
-    let plan = project.write("src/main.py", "2").plan();
-    plan.replaces(&["trigger_replace.source", "terraform_data.build"]).says("main.py");
+/// `terraform_data` came with 1.4.
+mod since_1_4 {
+    use super::*;
+
+    #[test]
+    fn the_guide_s_first_example_builds_again_only_after_an_edit() {
+        let project = Project::new(&first_example("files"));
+        project.write("src/main.py", "1").write("src/.gitignore", "*.pyc").apply();
+        project.write("src/main.pyc", "").plan().does_nothing();
+        let plan = project.write("src/main.py", "2").plan();
+        plan.replaces(&["trigger_replace.source", "terraform_data.build"]).says("main.py");
+    }
 }
 
 #[test]

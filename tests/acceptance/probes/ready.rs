@@ -8,24 +8,29 @@ use support::tls::Authority;
 use super::trial::Trial;
 use super::*;
 
-#[test]
-fn the_guide_s_first_example_waits_for_its_file() {
-    let project = Project::new(&first_example("probes"));
-    let mut apply = project.start_apply(&[]);
-    apply.until_logged("it does not exist");
-    assert!(!apply.printed().contains("terraform_data.app: Creating"));
-    project.write("ready", "");
-    apply.finish().succeeded().says("terraform_data.app: Creation complete");
-}
+/// `terraform_data` came with 1.4.
+mod since_1_4 {
+    use super::*;
 
-#[test]
-fn the_window_guide_s_first_example_holds_a_change_until_saturday_night() {
-    let project = Project::new(&first_example("windows"));
-    project.at("2026-12-16T12:00:00Z").apply();
-    project.edit("\"16\"", "\"17\"").apply().says("Replacement held");
-    assert_eq!(project.state("terraform_data.database")["triggers_replace"]["value"], "16");
-    let plan = project.at("2026-12-19T22:00:00Z").plan();
-    plan.replaces(&["trigger_replace.engine", "terraform_data.database"]);
+    #[test]
+    fn the_guide_s_first_example_waits_for_its_file() {
+        let project = Project::new(&first_example("probes"));
+        let mut apply = project.start_apply(&[]);
+        apply.until_logged("it does not exist");
+        assert!(!apply.printed().contains("terraform_data.app: Creating"));
+        project.write("ready", "");
+        apply.finish().succeeded().says("terraform_data.app: Creation complete");
+    }
+
+    #[test]
+    fn the_window_guide_s_first_example_holds_a_change_until_saturday_night() {
+        let project = Project::new(&first_example("windows"));
+        project.at("2026-12-16T12:00:00Z").apply();
+        project.edit("\"16\"", "\"17\"").apply().says("Replacement held");
+        assert_eq!(project.state("terraform_data.database")["triggers_replace"]["value"], "16");
+        let plan = project.at("2026-12-19T22:00:00Z").plan();
+        plan.replaces(&["trigger_replace.engine", "terraform_data.database"]);
+    }
 }
 
 #[test]
