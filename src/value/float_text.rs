@@ -7,8 +7,6 @@ use std::cmp::Ordering;
 
 use super::decimal::scaled;
 
-const MANTISSA_BITS: u32 = 53;
-
 /// A literal that is exact as a float yet has more digits than this is not something people write.
 const LONGEST_LIKELY_LITERAL: usize = 40;
 
@@ -49,7 +47,7 @@ pub(super) fn may_be_long_literal(value: f64) -> bool {
     decompose(value).is_some_and(|(mantissa, exponent)| {
         let exact = significant(&exact_digits(mantissa, exponent));
         let short = shortest(value).replace('.', "").trim_matches(['-', '0']).len();
-        let few_bits = mantissa.trailing_zeros() >= MANTISSA_BITS / 2;
+        let few_bits = mantissa.trailing_zeros() >= f64::MANTISSA_DIGITS / 2;
         exact > short && (few_bits || exact <= LONGEST_LIKELY_LITERAL)
     })
 }
@@ -62,7 +60,7 @@ fn decompose(value: f64) -> Option<(u64, i32)> {
     let bits = value.abs().to_bits();
     let (biased, fraction) = ((bits >> 52) as i32, bits & ((1 << 52) - 1));
     let mantissa = if biased == 0 { fraction } else { fraction | (1 << 52) };
-    let shift = mantissa.leading_zeros() - (u64::BITS - MANTISSA_BITS);
+    let shift = mantissa.leading_zeros() - (u64::BITS - f64::MANTISSA_DIGITS);
     Some((mantissa << shift, biased.max(1) - 1075 - shift as i32))
 }
 
