@@ -8,7 +8,7 @@ use crate::made_up::database;
 
 /// Only Terraform 1.8 and later says whether a plan is `complete`.
 fn advice(cli: &str, children: usize, options: &[&str]) -> Output {
-    let plan = (0..children).fold(database().replaced(), |plan, index| {
+    let plan = (0..children).fold(database(), |plan, index| {
         let values = json!({"id": format!("app.{index}"), "database": "app"});
         plan.with(&format!("sql_schema.s{index}"), values).needing(&["sql_database.app"])
     });
