@@ -92,16 +92,8 @@ mod every_cli {
     #[test]
     fn a_write_only_value_is_refused_exactly_where_the_cli_would_save_it() {
         let project = Project::new(&trigger(&format!("triggers_wo = \"{SECRET}\"")));
-        let version =
-            project.run(&["version", "-json"]).stdout.parse::<serde_json::Value>().unwrap();
-        let minor: u8 = version["terraform_version"]
-            .as_str()
-            .unwrap()
-            .split('.')
-            .nth(1)
-            .unwrap()
-            .parse()
-            .unwrap();
+        let (_, version) = project.cli_release();
+        let minor: u8 = version.split('.').nth(1).unwrap().parse().unwrap();
 
         let applied = project.attempt(&["apply", "-auto-approve"]);
 

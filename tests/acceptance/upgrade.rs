@@ -82,8 +82,8 @@ fn holds(now: &Value, released: &Value) -> bool {
 /// The project, its state, and whether this version of the CLI wrote that.
 fn open(fixture: &str) -> (Project, Value, bool) {
     let project = Project::copy_of(&format!("tests/fixtures/state/{fixture}"));
-    let version: Value = project.run(&["version", "-json"]).stdout.parse().unwrap();
-    let (state, is_own) = released_state(fixture, version["terraform_version"].as_str().unwrap());
+    let (_, version) = project.cli_release();
+    let (state, is_own) = released_state(fixture, &version);
     project.write("terraform.tfstate", &state).at("2026-01-02T00:00:00Z").init();
     (project, state.parse().unwrap(), is_own)
 }

@@ -81,7 +81,8 @@ mod every_cli {
               upstream = local.numbers[count.index]
             }"#,
         );
-        if project.run(&["version"]).stdout.starts_with("Terraform v1.8.") {
+        let (name, version) = project.cli_release();
+        if name == "Terraform" && version.starts_with("1.8.") {
             // It rounds the first three, and then sees that they differ.
             let gates = ["module_gate.g[0]", "module_gate.g[1]", "module_gate.g[2]"];
             project.plan().does(&gates.map(|gate| (gate, support::Action::Update)));

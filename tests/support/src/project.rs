@@ -162,6 +162,14 @@ impl<E: Engine> ProjectOn<E> {
         self.attempt(arguments).succeeded()
     }
 
+    /// The CLI's name and version, such as `OpenTofu` and `1.11.5`.
+    #[track_caller]
+    pub fn cli_release(&self) -> (String, String) {
+        let printed = self.run(&["version"]).stdout;
+        let (name, version) = printed.lines().next().unwrap().split_once(" v").unwrap();
+        (name.to_owned(), version.to_owned())
+    }
+
     #[track_caller]
     pub fn init(&self) -> &Self {
         self.run(&["init"]);
